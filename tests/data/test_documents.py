@@ -83,13 +83,13 @@ def test_offsets_slice_the_file_however_it_was_saved(tmp_path, line_end, encodin
 
 
 def test_a_folder_gives_each_file_once_and_reports_what_it_skips(tmp_path, monkeypatch):
-    for name, text in {"b.txt": "B.", "sub/a.md": "A.", ".git/c.txt": "C.", "d.pdf": "D.", "e.txt": "\n"}.items():
+    for name, text in {"b.txt": "B.", "sub/a.md": "A.", ".git/c.txt": "C.", "d.png": "D.", "e.txt": "\n"}.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     warnings = []
     monkeypatch.setattr(documents.logger, "warning", warnings.append)
     assert [document.text for document in read_documents([tmp_path, tmp_path / "b.txt"])] == ["B.", "A."]
-    assert ["d.pdf" in warnings[0], "e.txt" in warnings[1]] == [True, True]
+    assert ["d.png" in warnings[0], "e.txt" in warnings[1]] == [True, True]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_a_folder_gives_each_file_once_and_reports_what_it_skips(tmp_path, monke
         ("a.txt", b" \n", "is empty"),
         ("a.txt", "Fine.\ncafé".encode("latin-1"), "line 2: this is not UTF-8"),
         ("a.txt", "Hello.".encode("utf-16-le"), "UTF-16"),
-        ("a.pdf", b"%PDF", "not a .txt or .md file"),
+        ("a.png", b"PNG", "is not a "),
         ("a.txt", b"a" * 101, "the limit is"),
     ],
 )

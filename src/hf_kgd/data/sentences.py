@@ -29,6 +29,7 @@ class Sentence(NamedTuple):
     plain: str  # as a model should read it: on one line, without Markdown
     headings: tuple[str, ...]  # the outermost first
     paragraph: int
+    page: int | None = None  # of a PDF, from 1
 
 
 class _Block(NamedTuple):
