@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ def pytest_runtest_setup(item):
         pytest.skip("needs public models from the Hub: set HF_KGD_TEST_HUB=1")
     if item.get_closest_marker("real_data") and not os.environ.get("HF_KGD_DATA"):
         pytest.skip("needs the public data sets: set HF_KGD_DATA to their folder")
+    if item.get_closest_marker("browser") and not shutil.which("chromium"):
+        pytest.skip("needs a browser: install Chromium, so that `chromium` is on PATH")
 
 
 @pytest.fixture(autouse=True)
