@@ -28,6 +28,7 @@ _CONFIG_KEYS = {key: kind for key, kind in field_types(SKTConfig).items() if key
 _PROCESSOR_KEYS = {"max_utterance_length": int, "max_knowledge_length": int}
 _SHAPE_KEYS = {"encoder", "reranker", "generator", "state_size", "relation_size", "num_kinds"}
 _SHAPE_KEYS |= {"decoder_layers", "decoder_heads", "decoder_ffn_size", "decoder_dropout"}
+_SHAPE_KEYS |= {"encoder_type", "selector", "copy_mechanism"}
 
 
 @dataclass

@@ -6,6 +6,10 @@ from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
 FORMAT_VERSION = 1
+_CHOICES = {
+    "encoder_type": ("pretrained", "transformer", "gru"),
+    "selector": ("sequential", "postks", "memnet", "none"),
+}
 
 
 class SKTConfig(PreTrainedConfig):
@@ -17,6 +21,12 @@ class SKTConfig(PreTrainedConfig):
         gumbel_temperature: Of the straight-through sample of the posterior.
         knowledge_loss_weight: Lambda of equation 12.
         knowledge_smoothing, response_smoothing: Label smoothing of the two cross-entropies.
+
+    The paper's baselines:
+        encoder_type: "pretrained", or an untrained "transformer" or "gru" over that encoder's word vectors.
+        selector: "sequential"; "postks", without the history of choices; "memnet", without a posterior either; "none".
+        copy_mechanism: Let the paper's decoder copy tokens.
+        teacher_forcing: In training, take a labelled turn's sentence from its label, not from the posterior.
 
     Options:
         generator_config: A pretrained encoder-decoder that replies in place of the copy decoder.
@@ -52,6 +62,11 @@ class SKTConfig(PreTrainedConfig):
     knowledge_smoothing: float = 0.1
     response_smoothing: float = 0.05
 
+    encoder_type: str = "pretrained"
+    selector: str = "sequential"
+    copy_mechanism: bool = True
+    teacher_forcing: bool = False
+
     generator_config: Any = None
     generator_dropout: bool = True
     reranker_config: Any = None
@@ -75,6 +90,11 @@ class SKTConfig(PreTrainedConfig):
                 f"This checkpoint has format {self.format_version}, and this hf-kgd reads up to {FORMAT_VERSION}. "
                 "Upgrade hf-kgd."
             )
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} is {getattr(self, name)!r}. Choose one of {', '.join(choices)}.")
+        if self.selector in ("memnet", "none") and self.relation_size:
+            raise ValueError("Relations need a posterior. Set selector to sequential or postks, or relation_size to 0.")
         if self.reranker_config is not None and not self.relation_size:
             raise ValueError("A reranker's score is read as a relation. Set relation_size too, for example to 128.")
         if self.num_kinds < 1 or (self.num_kinds > 1 and not self.relation_size):

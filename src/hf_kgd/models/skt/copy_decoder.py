@@ -10,8 +10,10 @@ from transformers.modeling_outputs import BaseModelOutput, Seq2SeqLMOutput
 from transformers.models.pegasus.modeling_pegasus import PegasusDecoder
 
 from .configuration_skt import SKTConfig
+from .losses import IGNORED
 
 MAX_REPLY_LENGTH = 512
+_SMALLEST = 1e-30
 
 
 def mix(generated: Tensor, attention: Tensor, source_ids: Tensor, gate: Tensor) -> Tensor:
@@ -24,6 +26,21 @@ def mix(generated: Tensor, attention: Tensor, source_ids: Tensor, gate: Tensor) 
     return ((1 - gate) * generated).scatter_add(-1, source_ids.unsqueeze(1).expand_as(attention), gate * attention)
 
 
+def mixed_log_probs(logits: Tensor, attention: Tensor, sources: Tensor, gate: Tensor, targets: Tensor) -> Tensor:
+    """Equation 11 as training needs it: log p of each target, and the mean log p of all words, as (2, tokens).
+
+    The mixture differs from a scaled softmax only at the source's words, so the rest is never built.
+    `logits` is (tokens, vocabulary), `attention` and `sources` (tokens, source), `gate` and `targets` (tokens, 1).
+    """
+    words, generated = torch.cat([targets, sources], dim=-1), logits.log_softmax(-1)
+    kept = (1 - gate).clamp(min=_SMALLEST).log()
+    same = words.unsqueeze(-1) == sources.unsqueeze(-2)
+    scaled, copied = kept + generated.gather(-1, words), gate * (same * attention.unsqueeze(-2)).sum(-1)
+    mixed = torch.logaddexp(scaled, copied.clamp(min=_SMALLEST).log())
+    gains = (mixed - scaled)[:, 1:] / same[:, 1:].sum(-1)  # A repeated word counts once.
+    return torch.stack([mixed[:, 0], kept[:, 0] + (generated.sum(-1) + gains.sum(-1)) / logits.shape[-1]])
+
+
 def stack_config(config: SKTConfig) -> PegasusConfig:
     """Pegasus's decoder is the paper's: pre-norm layers with sinusoidal positions. It brings a key-value cache."""
     return PegasusConfig(
@@ -32,6 +49,9 @@ def stack_config(config: SKTConfig) -> PegasusConfig:
         decoder_layers=config.decoder_layers,
         decoder_attention_heads=config.decoder_heads,
         decoder_ffn_dim=config.decoder_ffn_size,
+        encoder_layers=config.decoder_layers,
+        encoder_attention_heads=config.decoder_heads,
+        encoder_ffn_dim=config.decoder_ffn_size,
         dropout=config.decoder_dropout,
         activation_function="relu",
         max_position_embeddings=MAX_REPLY_LENGTH,
@@ -47,17 +67,19 @@ class CopyDecoder(PreTrainedModel, GenerationMixin):
     config_class = PegasusConfig
     _supports_sdpa = True
 
-    def __init__(self, config: PegasusConfig, embedding_size: int) -> None:
+    def __init__(self, config: PegasusConfig, embedding_size: int, copies: bool = True) -> None:
         super().__init__(config)
         width = config.d_model
         self.widen = nn.Identity() if embedding_size == width else nn.Linear(embedding_size, width)
         self.stack = PegasusDecoder(config)
         self.stack.embed_tokens = None  # The encoder's embeddings are used.
         self.output = nn.Linear(width, config.vocab_size, bias=False)
-        self.copy_query = nn.Linear(width, width, bias=False)
-        self.copy_key = nn.Linear(width, width, bias=False)
-        self.copy_value = nn.Linear(width, width, bias=False)
-        self.copy_gate = nn.Linear(width, 1, bias=False)
+        self.copies = copies
+        if copies:
+            self.copy_query = nn.Linear(width, width, bias=False)
+            self.copy_key = nn.Linear(width, width, bias=False)
+            self.copy_value = nn.Linear(width, width, bias=False)
+            self.copy_gate = nn.Linear(width, 1, bias=False)
         self.post_init()
 
     def forward(
@@ -73,18 +95,41 @@ class CopyDecoder(PreTrainedModel, GenerationMixin):
     ) -> Seq2SeqLMOutput:
         """The output's `logits`, (batch, length, vocabulary), are log-probabilities."""
         memory = encoder_outputs.last_hidden_state
-        decoded = self.stack(
-            inputs_embeds=self.widen(embed(decoder_input_ids)),
-            encoder_hidden_states=memory,
-            encoder_attention_mask=attention_mask,
-            cache=cache,
-            use_cache=use_cache,
+        decoded = self._decode(embed(decoder_input_ids), memory, attention_mask, cache=cache, use_cache=use_cache)
+        generated = self.output(decoded.last_hidden_state).float().softmax(-1)  # (9)
+        attention, gate = self._copying(decoded.last_hidden_state, memory, attention_mask)
+        probabilities = mix(generated, attention, source_ids, gate)
+        return Seq2SeqLMOutput(logits=probabilities.clamp(min=_SMALLEST).log(), cache=decoded.cache)
+
+    def log_probs(
+        self,
+        targets: Tensor,
+        decoder_input_ids: Tensor,
+        encoder_outputs: BaseModelOutput,
+        attention_mask: Tensor,
+        source_ids: Tensor,
+        embed: Callable[[Tensor], Tensor],
+    ) -> Tensor:
+        """`token_log_probs` of `forward`'s logits, for a fraction of the time and memory."""
+        memory, real = encoder_outputs.last_hidden_state, targets != IGNORED
+        states = self._decode(embed(decoder_input_ids), memory, attention_mask, use_cache=False).last_hidden_state
+        attention, gate = self._copying(states, memory, attention_mask)
+        sources = source_ids.unsqueeze(1).expand_as(attention)
+        logits = self.output(states[real]).float()
+        found = mixed_log_probs(logits, attention[real], sources[real], gate[real], targets[real].unsqueeze(-1))
+        return found.new_zeros(2, *real.shape).masked_scatter(real, found)
+
+    def _decode(self, embedded: Tensor, memory: Tensor, mask: Tensor, **caching: Any) -> Any:
+        return self.stack(
+            inputs_embeds=self.widen(embedded), encoder_hidden_states=memory, encoder_attention_mask=mask, **caching
         )
-        states = decoded.last_hidden_state
-        generated = self.output(states).float().softmax(-1)  # (9)
+
+    def _copying(self, states: Tensor, memory: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The attention over the source, and the gate. Without the mechanism the gate is shut."""
+        if not self.copies:
+            nothing = states.new_zeros(*states.shape[:2], memory.shape[1], dtype=torch.float32)
+            return nothing, nothing[..., :1]
         # q.K and p.V with the key and value matrices moved to the reply's side: one step then costs one token's work.
         scores = self.copy_query(states) @ self.copy_key.weight @ memory.mT
-        attention = scores.float().masked_fill(attention_mask.unsqueeze(1) == 0, -torch.inf).softmax(-1)  # (10)
-        gate = self.copy_gate(self.copy_value(attention.to(memory.dtype) @ memory)).float().sigmoid()
-        probabilities = mix(generated, attention, source_ids, gate)
-        return Seq2SeqLMOutput(logits=probabilities.clamp(min=1e-30).log(), cache=decoded.cache)
+        attention = scores.float().masked_fill(mask.unsqueeze(1) == 0, -torch.inf).softmax(-1)  # (10)
+        return attention, self.copy_gate(self.copy_value(attention.to(memory.dtype) @ memory)).float().sigmoid()

@@ -30,13 +30,22 @@ def knowledge_loss(logits: Tensor, gold: Tensor, mask: Tensor, smoothing: float)
     return -((1 - smoothing) * any_gold + smoothing * uniform) * labelled
 
 
-def reply_loss(log_probs: Tensor, labels: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
-    """Each reply's negative log-likelihood, summed over its tokens: with label smoothing, and without."""
-    real = labels != IGNORED
-    nll = -(log_probs.gather(-1, labels.clamp(min=0).unsqueeze(-1)).squeeze(-1) * real).sum(-1)
-    if not smoothing:
-        return nll, nll
-    return (1 - smoothing) * nll - smoothing * (log_probs.mean(-1) * real).sum(-1), nll
+def kind_loss(kinds: Tensor, labels: Tensor) -> Tensor:
+    """Cross-entropy of the gate's probabilities, (batch, turns, kinds). It is 0 where the kind is not known."""
+    return torch.nn.functional.nll_loss(kinds.float().clamp(min=1e-30).log().mT, labels, reduction="none")
+
+
+def token_log_probs(logits: Tensor, labels: Tensor) -> Tensor:
+    """Each label's log-probability, and the mean of all words' in its place, as (2, replies, length). Padding has 0."""
+    log_probs = logits.float().log_softmax(-1)
+    own = log_probs.gather(-1, labels.clamp(min=0).unsqueeze(-1)).squeeze(-1)
+    return torch.stack([own, log_probs.mean(-1)]) * (labels != IGNORED)
+
+
+def reply_loss(log_probs: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
+    """From `token_log_probs`, each reply's summed negative log-likelihood: with label smoothing, and without."""
+    nll, uniform = (-part.sum(-1) for part in log_probs)
+    return ((1 - smoothing) * nll + smoothing * uniform if smoothing else nll), nll
 
 
 def dialogue_mean(per_turn: Tensor, mask: Tensor) -> Tensor:

@@ -21,14 +21,15 @@ from transformers.dynamic_module_utils import custom_object_save
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import ModelOutput
 
+from .baseline_encoders import baseline_encoder
 from .configuration_skt import SKTConfig
 from .copy_decoder import CopyDecoder, stack_config
 from .encoding import Memo, Pieces, map_by_length, masked_mean, pad, token_states, unpad
-from .losses import IGNORED, dialogue_mean, kl_divergence, knowledge_loss, reply_loss
+from .losses import IGNORED, dialogue_mean, kind_loss, kl_divergence, knowledge_loss, reply_loss, token_log_probs
 from .pipeline_skt import TASK, SKTPipeline
 from .processing_skt import BATCH_KEYS
 from .reranking import rerank, shortlist
-from .selector import Selection, Selector
+from .selector import Selection, Selector, no_selection
 
 Batch = dict[str, Tensor]
 _READ_BY_ENCODER = ("user", "response", "knowledge")
@@ -69,11 +70,15 @@ class SKTModel(PreTrainedModel, GenerationMixin):
 
     def __init__(self, config: SKTConfig, **parts: PreTrainedModel) -> None:
         super().__init__(config)
-        self.encoder = parts.get("encoder") or AutoModel.from_config(config.encoder_config)
+        self.encoder: Any
+        if config.encoder_type == "pretrained":
+            self.encoder = parts.get("encoder") or AutoModel.from_config(config.encoder_config)
+        else:
+            self.encoder = baseline_encoder(config, parts.get("encoder"))
         # Equation 1 pools by the mean, so a pooler would never train. SqueezeBERT cannot run without its own.
         if "add_pooling_layer" in inspect.signature(type(self.encoder).__init__).parameters:
             self.encoder.pooler = None
-        self.selector = Selector(config)
+        self.selector: Any = nn.Identity() if config.selector == "none" else Selector(config)
         self.reranker = None
         if config.reranker_config:
             self.reranker = parts.get("reranker") or AutoModelForSequenceClassification.from_config(
@@ -82,7 +87,8 @@ class SKTModel(PreTrainedModel, GenerationMixin):
         if config.generator_config:
             self.decoder = parts.get("generator") or AutoModelForSeq2SeqLM.from_config(config.generator_config)
         else:
-            self.decoder = CopyDecoder(stack_config(config), self.get_input_embeddings().embedding_dim)
+            embedding_size = self.get_input_embeddings().embedding_dim
+            self.decoder = CopyDecoder(stack_config(config), embedding_size, config.copy_mechanism)
         self.vector_memo, self.rerank_memo = Memo(), Memo()
         self.post_init()
         self.train(self.training)
@@ -116,9 +122,11 @@ class SKTModel(PreTrainedModel, GenerationMixin):
             start, end, padding = tokens.decoder_start_token_id, tokens.eos_token_id, tokens.pad_token_id
         else:
             start, end, padding = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.pad_token_id
-            for weight in model.decoder.parameters():
-                if weight.requires_grad and weight.dim() == 2:
-                    nn.init.xavier_uniform_(weight)
+        untrained = [] if generator else [model.decoder]
+        untrained += [model.encoder.layers] if model.config.encoder_type == "transformer" else []
+        for weight in nn.ModuleList(untrained).parameters():
+            if weight.requires_grad and weight.dim() == 2:
+                nn.init.xavier_uniform_(weight)
         model.generation_config = GenerationConfig(
             decoder_start_token_id=start, eos_token_id=end, pad_token_id=padding, max_new_tokens=64
         )
@@ -126,7 +134,7 @@ class SKTModel(PreTrainedModel, GenerationMixin):
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
-        if isinstance(module, nn.Linear | nn.GRUCell):
+        if isinstance(module, nn.Linear | nn.GRUCell | nn.GRU):
             for weight in module.parameters():
                 init.xavier_uniform_(weight) if weight.dim() == 2 else init.zeros_(weight)
 
@@ -136,8 +144,9 @@ class SKTModel(PreTrainedModel, GenerationMixin):
     def train(self, mode: bool = True) -> "SKTModel":
         super().train(mode)
         positions = None if self.config.generator_config else self.decoder.stack.embed_positions
-        pooler = getattr(self.encoder, "pooler", None)
-        for frozen in (positions, pooler, self.reranker, self.encoder if self.config.freeze_encoder else None):
+        fixed = [getattr(self.encoder, "pooler", None)]
+        fixed += [self.encoder.embed_positions] if self.config.encoder_type == "transformer" else []
+        for frozen in (positions, *fixed, self.reranker, self.encoder if self.config.freeze_encoder else None):
             if frozen is not None:
                 frozen.requires_grad_(False).eval()
         if self.config.generator_config and not self.config.generator_dropout:
@@ -173,32 +182,27 @@ class SKTModel(PreTrainedModel, GenerationMixin):
         output, loss = SKTOutput(), torch.zeros(answered.shape, device=answered.device)
         # The copy decoder reads the states that the selector pools, so in training they are computed once.
         share_states = labels is not None and self._trains_encoder() and not config.generator_config
+        share_states &= config.selector != "none"
         states = token_states(self.encoder, texts, self._pad_id) if share_states else None
 
         if choices is None:
-            vectors = self._vectors(texts, batch) if states is None else self._pool(states, attention_mask)
-            prior, posterior, sample = self._select(texts, vectors, batch, batch["turn_mask"], gold_history)
+            vectors = None if states is None else self._pool(states, attention_mask)
+            gold_history |= self.training and config.teacher_forcing
+            prior, posterior, sample, kinds = self._select(texts, vectors, batch, batch["turn_mask"], gold_history)
             output.prior_logits, output.posterior_logits = prior, posterior
             gold = (batch["knowledge_labels"], batch["knowledge_mask"], config.knowledge_smoothing)
-            loss = loss + config.kl_weight * kl_divergence(posterior, prior)
-            loss = loss + config.knowledge_loss_weight * knowledge_loss(posterior, *gold)
-            loss = loss + config.prior_loss_weight * knowledge_loss(prior, *gold)
-            if config.num_kinds > 1:
-                kinds = self.selector.relations.gate(batch).transpose(1, 2).float()  # type: ignore[union-attr, misc]
-                loss = loss + nn.functional.cross_entropy(kinds, batch["kind_labels"], reduction="none")
+            if config.selector != "none":
+                loss = loss + config.kl_weight * kl_divergence(posterior, prior)
+                loss = loss + config.knowledge_loss_weight * knowledge_loss(posterior, *gold)
+                loss = loss + config.prior_loss_weight * knowledge_loss(prior, *gold)
+            if kinds is not None and config.num_kinds > 1:
+                loss = loss + kind_loss(kinds, batch["kind_labels"])
         else:
             sample = nn.functional.one_hot(choices, batch["knowledge_mask"].shape[-1]).float()
 
         if labels is not None:
-            targets = labels[answered]
-            start = torch.full_like(targets[:, :1], self.generation_config.decoder_start_token_id)
-            shifted = torch.cat([start, targets[:, :-1]], dim=1)
-            logits = self.decoder(
-                decoder_input_ids=shifted.masked_fill(shifted == IGNORED, self.generation_config.pad_token_id),
-                use_cache=False,
-                **self._memory(texts, batch, answered, sample[answered], states),
-            ).logits
-            smoothed, nll = reply_loss(logits.float().log_softmax(-1), targets, config.response_smoothing)
+            memory = self._memory(texts, batch, answered, sample[answered], states)
+            smoothed, nll = reply_loss(self._reply_log_probs(labels[answered], memory), config.response_smoothing)
             loss = loss.index_put((answered,), smoothed, accumulate=True)
             output.reply_nll = torch.zeros_like(loss).index_put((answered,), nll)
         return SKTOutput(**{"loss": dialogue_mean(loss, answered) if answered.any() else None, **output})
@@ -207,7 +211,7 @@ class SKTModel(PreTrainedModel, GenerationMixin):
     def select(self, input_ids: Tensor, attention_mask: Tensor, gold_history: bool = False, **batch: Tensor) -> Tensor:
         """The prior's logits in the last turn of each dialogue, (batch, pool). Only that turn is reranked."""
         texts, last = unpad(input_ids, attention_mask), _last_turns(batch["turn_mask"])
-        return self._select(texts, self._vectors(texts, batch), batch, last, gold_history).prior_logits[last]
+        return self._select(texts, None, batch, last, gold_history).prior_logits[last]
 
     @torch.no_grad()
     def generate(self, input_ids: Tensor, attention_mask: Tensor, choices: Tensor | None = None, **kwargs: Any) -> Any:
@@ -247,8 +251,11 @@ class SKTModel(PreTrainedModel, GenerationMixin):
         return self.vector_memo(self.encoder, run, texts)
 
     def _select(
-        self, texts: list[Pieces], vectors: Tensor, batch: Batch, asked: Tensor, gold_history: bool
+        self, texts: list[Pieces], vectors: Tensor | None, batch: Batch, asked: Tensor, gold_history: bool
     ) -> Selection:
+        if self.config.selector == "none":
+            return no_selection(batch["knowledge_mask"])
+        vectors = self._vectors(texts, batch) if vectors is None else vectors
         users, responses, pools = (vectors[batch[f"{name}_index"]] for name in _READ_BY_ENCODER)
         if self.config.relation_size and "matches" not in batch:
             raise ValueError("This model scores relations. Make its processor with relations=True.")
@@ -264,6 +271,14 @@ class SKTModel(PreTrainedModel, GenerationMixin):
             evidence = self.selector.relations.gather(batch, users, responses, pools, reranked)
         known = batch["knowledge_labels"] if gold_history else None
         return self.selector(users, responses, pools, batch["knowledge_mask"], evidence, known)
+
+    def _reply_log_probs(self, targets: Tensor, memory: dict[str, Any]) -> Tensor:
+        start = torch.full_like(targets[:, :1], self.generation_config.decoder_start_token_id)
+        shifted = torch.cat([start, targets[:, :-1]], dim=1)
+        shifted = shifted.masked_fill(shifted == IGNORED, self.generation_config.pad_token_id)
+        if self.training and not self.config.generator_config:
+            return self.decoder.log_probs(targets, shifted, **memory)
+        return token_log_probs(self.decoder(decoder_input_ids=shifted, use_cache=False, **memory).logits, targets)
 
     def _memory(
         self, texts: list[Pieces], batch: Batch, turns: Tensor, sample: Tensor, states: Tensor | None = None

@@ -1,4 +1,4 @@
-"""Sequential knowledge selection: equations 5 to 8."""
+"""Sequential knowledge selection: equations 5 to 8. The baselines leave out the history, and then the posterior."""
 
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ class Selection(NamedTuple):
     prior_logits: Tensor
     posterior_logits: Tensor
     sample: Tensor  # one-hot: the sentence that each reply is taken to have used
+    kinds: Tensor | None = None  # the gate's probabilities, (batch, turns, kinds)
 
 
 def choose(logits: Tensor, temperature: float, sample: bool) -> Tensor:
@@ -28,6 +29,13 @@ def choose(logits: Tensor, temperature: float, sample: bool) -> Tensor:
     return nn.functional.one_hot(logits.argmax(-1), logits.shape[-1]).to(logits.dtype)
 
 
+def no_selection(mask: Tensor) -> Selection:
+    """Every turn takes "no knowledge"."""
+    first = (torch.arange(mask.shape[-1], device=mask.device) == 0).expand_as(mask)
+    logits = _only(torch.zeros_like(mask), first)
+    return Selection(logits, logits, first.float())
+
+
 class Selector(nn.Module):
     def __init__(self, config: SKTConfig) -> None:
         super().__init__()
@@ -36,9 +44,11 @@ class Selector(nn.Module):
         self.temperature = config.gumbel_temperature
         self.dot_product_weight = config.dot_product_weight
         self.dialogue_gru = nn.GRUCell(2 * hidden, state)
-        self.history_gru = nn.GRUCell(hidden, state)
-        self.prior = nn.Linear(2 * state + hidden, hidden, bias=False)
-        self.posterior = nn.Linear(2 * state, hidden, bias=False)
+        self.history_size = state if config.selector == "sequential" else 0
+        self.history_gru = nn.GRUCell(hidden, state) if self.history_size else None
+        context = state + self.history_size
+        self.prior = nn.Linear(context + hidden, hidden, bias=False)
+        self.posterior = None if config.selector == "memnet" else nn.Linear(context, hidden, bias=False)
         self.dropout = nn.Dropout(config.selector_dropout)
         self.relations = Relations(config) if config.relation_size else None
 
@@ -60,7 +70,8 @@ class Selector(nn.Module):
             evidence: What `Relations.gather` gives, if relations are on.
             known: True for sentences known to have been used. In a turn that has any, the history takes one of them.
         """
-        dialogue = history = users.new_zeros(len(users), self.dialogue_gru.hidden_size)
+        dialogue = users.new_zeros(len(users), self.dialogue_gru.hidden_size)
+        history = users.new_zeros(len(users), self.history_size)
         used = torch.zeros_like(users[:, 0])
         chosen = users.new_zeros(len(users), 0, dtype=torch.long)
         steps = []
@@ -69,9 +80,10 @@ class Selector(nn.Module):
         ):
             prior_query = self.prior(self.dropout(torch.cat([dialogue, user, history], dim=-1)))  # (7)
             dialogue = self.dialogue_gru(torch.cat([user, response], dim=-1), dialogue)
-            posterior_query = self.posterior(self.dropout(torch.cat([dialogue, history], dim=-1)))  # (8)
-            prior = self.dot_product_weight * torch.einsum("bph,bh->bp", pool, prior_query)  # (5)
-            posterior = self.dot_product_weight * torch.einsum("bph,bh->bp", pool, posterior_query)  # (6)
+            posterior = prior = self.dot_product_weight * torch.einsum("bph,bh->bp", pool, prior_query)  # (5)
+            if self.posterior is not None:
+                posterior_query = self.posterior(self.dropout(torch.cat([dialogue, history], dim=-1)))  # (8)
+                posterior = self.dot_product_weight * torch.einsum("bph,bh->bp", pool, posterior_query)  # (6)
             if self.relations is not None and evidence is not None:
                 related = self.relations(Evidence._make(part[:, turn] for part in evidence), pool, chosen, used)
                 prior, posterior = prior + related[0], posterior + related[1]
@@ -79,14 +91,19 @@ class Selector(nn.Module):
 
             possible = mask[:, turn] if known is None else known[:, turn] | ~known[:, turn].any(-1, keepdim=True)
             sample = choose(_only(posterior, possible), self.temperature, sample=self.training)
+            steps.append((prior, posterior, sample))
+            if self.history_gru is None:
+                continue
             used = torch.einsum("bp,bph->bh", sample.to(pool.dtype), pool)
             history = self.history_gru(used, history)
             if evidence is not None:
                 chosen = torch.cat(
                     [chosen, evidence.texts[:, turn].gather(-1, sample.argmax(-1, keepdim=True))], dim=-1
                 )
-            steps.append((prior, posterior, sample))
-        return Selection._make(torch.stack(part, dim=1) for part in zip(*steps, strict=True))
+        prior, posterior, sample = (torch.stack(part, dim=1) for part in zip(*steps, strict=True))
+        # Nothing reads the last states, and in one-turn dialogues DDP would then miss the GRUs' gradients.
+        prior = prior + 0 * (dialogue.sum() + history.sum())
+        return Selection(prior, posterior, sample, None if evidence is None else evidence.kinds.squeeze(2))
 
 
 def _only(logits: Tensor, mask: Tensor) -> Tensor:
