@@ -1,0 +1,1 @@
+"""The web page of `hf-kgd serve`. It needs the `web` extra."""
