@@ -11,6 +11,7 @@ from .processing_skt import SKTProcessor
 from .words import ASKS, stems, unsupported
 
 MAX_FOREIGN_SHARE = 1 / 3
+HEDGE = "I'm not sure, but I know that"
 NO_ANSWER = "I don't know. I have no source for that."
 NO_REMARK = "I see. Is there anything that you would like to know about it?"
 
