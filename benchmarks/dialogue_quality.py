@@ -1,13 +1,23 @@
 """Selection accuracy and reply F1 on Wizard of Wikipedia and doc2dial. docs/benchmarks.md describes DATA."""
 
 import argparse
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import hf_kgd
 from hf_kgd.data.dialogues import read_dialogues
 from hf_kgd.data.rows import read_rows
 from hf_kgd.metrics import unigram_f1
+from hf_kgd.models.skt.dialogue_rows import NO_KNOWLEDGE
+from hf_kgd.models.skt.replying import HEDGE, draft_replies, grounded, invented
 from hf_kgd.training.skt_evaluation import Prediction, predict, score
+
+BATCH_SIZE = 16
+
+
+def source_of(prediction: Prediction) -> str:
+    return "" if prediction.index == NO_KNOWLEDGE else prediction.turn.knowledge[prediction.index].text
 
 
 def leaves_topic(prediction: Prediction, topic: str) -> bool:
@@ -15,26 +25,53 @@ def leaves_topic(prediction: Prediction, topic: str) -> bool:
     return bool(golds) and all(gold.title != topic for gold in golds)
 
 
+def add_replies(pipe: Any, predictions: list[Prediction]) -> dict[str, float]:
+    """Reply as the pipeline does, and give the percent of generated replies that each check caught."""
+    counts: Counter[str] = Counter()
+    by_length = sorted(predictions, key=lambda p: len(source_of(p)))
+    for start in range(0, len(by_length), BATCH_SIZE):
+        group = by_length[start : start + BATCH_SIZE]
+        choices = zip(*((p.dialogue, p.index, p.score) for p in group), strict=True)
+        for p, draft in zip(group, draft_replies(pipe.model, pipe.processor, *choices), strict=True):
+            p.response = grounded(draft.text if draft.is_whole else "", p.dialogue, p.index)
+            if p.index != NO_KNOWLEDGE:
+                counts["invents_name_or_number"] += bool(invented(draft.text, p.dialogue, p.index))
+                counts["replaced_by_source"] += p.response != draft.text
+                counts["hedged"] += p.response.startswith(HEDGE)
+    generated = sum(p.index != NO_KNOWLEDGE for p in predictions)
+    return {"generated_replies": generated, **{name: 100 * count / generated for name, count in counts.items()}}
+
+
+def write_transcript(predictions: list[Prediction], file: Path) -> None:
+    with file.open("w", encoding="utf-8") as out:
+        for p in predictions:
+            gap = "\n" * (len(p.dialogue) == 1)
+            print(f"{gap}you> {p.turn.user}\nbot> {p.response}\n     [{p.score:.2f}] {source_of(p)}", file=out)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--model", default="dialogue")
     parser.add_argument("--split", default="test", choices=["validation", "test"])
+    parser.add_argument("--files", nargs="+", default=["wow", "doc2dial"], choices=["wow", "doc2dial"])
+    parser.add_argument("--transcripts", type=Path, help="a folder to write the replies to, for reading")
     args = parser.parse_args()
     pipe = hf_kgd.load(args.model)
     print("The pools of wow-* are rebuilt, so its scores do not compare with the paper's tables.")
-    for name in ("wow", "doc2dial"):
+    for name in args.files:
         file = args.data / "dialogue" / f"{name}-{args.split}.jsonl.gz"
-        predictions = predict(pipe.model, pipe.processor, [dialogue for _, dialogue in read_dialogues(file)])
-        metrics = score(predictions)
-        sources = [p.turn.knowledge[p.index].text if p.index >= 0 else "" for p in predictions]
-        metrics["unigram_f1_of_quoting"] = unigram_f1(sources, [p.turn.response for p in predictions])
-        quoted = [p.response == f'"{" ".join(text.split())}"' for p, text in zip(predictions, sources, strict=True)]
-        metrics["replaced_by_source"] = 100 * sum(quoted) / len(quoted)
+        dialogues = [dialogue for _, dialogue in read_dialogues(file)]
+        predictions = predict(pipe.model, pipe.processor, dialogues, generate=False)
+        checks = add_replies(pipe, predictions)
+        metrics, references = score(predictions) | checks, [p.turn.response for p in predictions]
+        metrics["unigram_f1_of_quoting"] = unigram_f1(list(map(source_of, predictions)), references)
         topics = [row["topic"] for _, row in read_rows(file) for _ in row["turns"]]
         if outside := [p for p, topic in zip(predictions, topics, strict=True) if leaves_topic(p, topic)]:
             metrics |= {"accuracy_outside_topic": score(outside)["accuracy"], "turns_outside_topic": len(outside)}
         print(file.name, *(f"  {key:<24}{value:8.1f}" for key, value in metrics.items()), sep="\n", flush=True)
+        if args.transcripts:
+            write_transcript(predictions, args.transcripts / f"{name}-{args.split}.txt")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ _REACTION = re.compile(
 _LEAD_IN = re.compile(
     r".{0,60}?\b(?:(?P<lead_in>i (?:do )?know|i(?:'ve| have)? (?:heard|read))|did you know)(?: that)? ", re.IGNORECASE
 )
-_FILLER = re.compile(r"(?:\W*\b(?:oh|ah|wow|well|yes|yeah|yep|no|and|but|so|also|ok|actually|i think|i believe)\b)*\W*", re.IGNORECASE)
+_FILLER = re.compile(
+    r"(?:\W*\b(?:oh|ah|wow|well|yes|yeah|yep|no|and|but|so|also|ok|actually|i think|i believe)\b)*\W*", re.IGNORECASE
+)
 _CHATS = re.compile(r"\b(?:my|i(?:'ve| (?:agree|bet|know|like|love|think|have|was|do|don't|would)))\b", re.IGNORECASE)
 _DOUBT = re.compile(r"\bnot (?:\w+ )?sure\b|\bdon'?t know\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+")

@@ -43,6 +43,7 @@ class SKTConfig(PreTrainedConfig):
         kl_weight: Of the KL term.
         prior_loss_weight: Of a cross-entropy that trains the prior on the labels directly.
         quote_unsupported: Have the pipeline quote the source in place of a reply that invents a name or a number.
+        hedge_below: Have a reply to a question open with its doubt, if the choice's probability is under this.
     """
 
     model_type = "skt"
@@ -81,6 +82,7 @@ class SKTConfig(PreTrainedConfig):
     kl_weight: float = 1.0
     prior_loss_weight: float = 0.0
     quote_unsupported: bool = False
+    hedge_below: float = 0.0
 
     format_version: int = FORMAT_VERSION
 

@@ -73,9 +73,9 @@ class SKTPipeline(Pipeline):
                     raise ValueError("exclude must name positions in the last pool, and leave at least one or -1.")
             logits[:, [index + 1 for index in exclude]] = -torch.inf
         scores, places = logits.softmax(-1).max(-1)
-        indices = (places - 1).tolist()
-        replies = write_replies(self.model, self.processor, dialogues, indices, **generation) if generate else None
-        return {"dialogues": dialogues, "indices": indices, "scores": scores.tolist(), "replies": replies}
+        choices = {"dialogues": dialogues, "indices": (places - 1).tolist(), "scores": scores.tolist()}
+        replies = write_replies(self.model, self.processor, **choices, **generation) if generate else None
+        return {**choices, "replies": replies}
 
     def postprocess(self, outputs: dict[str, Any]) -> list[Result]:
         return [
