@@ -10,6 +10,7 @@ from tiny_deeptype import SYSTEM, make_row, make_rows, save_encoder, write_world
 
 import hf_kgd
 from hf_kgd.cli import main
+from hf_kgd.data.documents import read_document
 from hf_kgd.knowledge.writing import write_knowledge_base
 from hf_kgd.presets import merging
 
@@ -77,6 +78,16 @@ def test_half_an_emoji_is_printed_as_its_escape(folder, tmp_path, capsys):
     (tmp_path / "cut.jsonl").write_text(json.dumps({"text": "a\ud83d", "mentions": [{"start": 0, "end": 2}]}))
     assert link(folder, tmp_path / "cut.jsonl") == 0
     assert capsys.readouterr().out == "row 1  0-2  a\\ud83d -> unknown\n"
+
+
+def test_a_mention_in_extracted_text_names_its_heading(folder, tmp_path, capsys):
+    (tmp_path / "a.html").write_bytes(f"<script>Jaguar</script><h1>Zoo</h1><p>{TEXT}".encode("utf-16"))
+    assert link(folder, tmp_path / "a.html", "--encoding", "utf-16", "--json") == 0
+    [result] = json.loads(capsys.readouterr().out)
+    text = read_document(tmp_path / "a.html", "utf-16").text
+    assert (text[result["start"] : result["end"]], result["headings"]) == (result["text"], ["Zoo"])
+    link(folder, tmp_path / "a.html", "--encoding", "utf-16")
+    assert capsys.readouterr().out.startswith(f"Zoo  {result['start']}-")
 
 
 def test_rows_give_a_line_each(folder, tmp_path, capsys):

@@ -3,10 +3,12 @@ import random
 from pathlib import Path
 
 import pytest
+from tiny_documents import lines, pdf
 from tiny_gnr import WORDS, make_rows
 
 import hf_kgd
 from hf_kgd.cli import main
+from hf_kgd.data.documents import read_document
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 
@@ -15,8 +17,8 @@ RECIPES = Path(__file__).parents[2] / "recipes"
 def folder(tmp_path_factory):
     """Data, GloVe vectors, and under `model` what the paper's recipe learns from them at a tiny size."""
     folder, rng = tmp_path_factory.mktemp("qa"), random.Random(0)
-    lines = (" ".join([word, *(f"{rng.gauss(0, 1):.3f}" for _ in range(8))]) for word in WORDS)
-    (folder / "glove.txt").write_text("\n".join(lines))
+    vectors = (" ".join([word, *(f"{rng.gauss(0, 1):.3f}" for _ in range(8))]) for word in WORDS)
+    (folder / "glove.txt").write_text("\n".join(vectors))
     (folder / "test.jsonl").write_text("\n".join(map(json.dumps, make_rows(20, seed=1))))
     paragraphs = [{"context": row["context"], "qas": [row]} for row in make_rows(200)]
     (folder / "train.json").write_text(json.dumps({"data": [{"paragraphs": [one]} for one in paragraphs]}))
@@ -54,6 +56,26 @@ def test_ask_names_the_file_and_highlights_the_answer(folder, tmp_path, capsys):
         "  Boris lives in [[Oslo]] now.",
         f"  {tmp_path / 'b.md'} 36-40, score {found['score']:.2f}",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "written", "place"),
+    [
+        ("a.md", b"# Ada\n**Boris** lives in *Os&#108;o* now.", "Os&#108;o", "Ada"),
+        ("a.html", b"<h1>Ada</h1><ul><li>Boris lives in <b>Oslo</b> now<li>Caf\xe9", "Oslo", "Ada"),
+        ("a.pdf", pdf(lines("Ada lives in Lima."), lines("Boris lives in\nOslo now.")), "Oslo", "page 2"),
+    ],
+    ids=["md", "html", "pdf"],
+)
+def test_ask_reads_past_marks_and_names_the_page_or_heading(folder, tmp_path, capsys, name, content, written, place):
+    (tmp_path / name).write_bytes(content)
+    command = ["ask", "Where does Boris live?", str(tmp_path), "--model", str(folder / "model"), "--encoding", "cp1252"]
+    main([*command, "--json"])
+    found = json.loads(capsys.readouterr().out)
+    text = read_document(tmp_path / name, "cp1252").text
+    assert (found["plain"], found["answer"], text[found["start"] : found["end"]]) == ("Oslo", written, written)
+    main(command)
+    assert f", {place}, score" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(("question", "message"), [("", "question is empty"), ("why " * 600, "shorten it")])

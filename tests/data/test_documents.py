@@ -1,10 +1,11 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tiny_documents import PICTURE, lines, pdf
 
 from hf_kgd import InputError
 from hf_kgd.data import documents
-from hf_kgd.data.documents import read_documents
+from hf_kgd.data.documents import find_files, read_document, read_documents
 from hf_kgd.data.sentences import MAX_SENTENCE_LENGTH, split_sentences
 
 PIECES = [
@@ -21,6 +22,13 @@ PIECES = [
     "# ",
     "- ",
     "*",
+    "`",
+    "&amp;",
+    "[a](b)",
+    "<br>",
+    "\\",
+    "\n|-|-|\n",
+    "a|b",
     "\u2028",
     "x" * 700,
 ]
@@ -31,7 +39,8 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | st.text()
 def test_sentences_are_ordered_trimmed_and_bounded(text, markdown):
     end = 0
     for sentence in split_sentences(text, markdown):
-        assert end <= sentence.start < sentence.end <= min(len(text), sentence.start + MAX_SENTENCE_LENGTH)
+        assert end <= sentence.start < sentence.end <= len(text)
+        assert 0 < len(sentence.plain) <= MAX_SENTENCE_LENGTH
         assert text[sentence.start : sentence.end] == text[sentence.start : sentence.end].strip()
         end = sentence.end
 
@@ -57,7 +66,6 @@ def test_markdown_structure():
         ("Opening", "see [the map](http://a.b/c.d)."),
         ("Opening", "Then go."),
         ("Opening", "Quoted."),
-        ("Opening > Prices", "| who | cost |"),
         ("Opening > Prices", "| adult | 18 |"),
         ("Opening > Prices", "make a. Make b"),
     ]
@@ -130,3 +138,34 @@ def test_markdown_as_people_type_it_loses_nothing(text, expected):
 def test_a_sentence_knows_all_its_headings():
     text = "# Tools\n## C#\n### Price\nFree.\n## Go\nAlso free."
     assert shown(text, True) == [("Tools > C# > Price", "Free."), ("Tools > Go", "Also free.")]
+
+
+def test_hidden_folders_link_loops_and_lock_files_are_skipped(tmp_path):
+    top = tmp_path / "top"
+    for name in ["top/b/c.TXT", "top/.old/d.txt", "top/~$e.docx", "elsewhere/f.pdf", "outside.txt"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    for name, target in {"a": "b", "b/up": "..", "far": "../elsewhere", "out": "..", "x.txt": "x.txt"}.items():
+        (top / name).symlink_to(target)
+    assert find_files([top]) == [top / "b/c.TXT", top / "far/f.pdf"]
+
+
+def test_each_bad_file_is_named_with_its_cause_and_the_rest_load(tmp_path, monkeypatch):
+    files = {"a.pdf": pdf(PICTURE), "b.txt": b"\x89PNG\0", "c.txt": b"Caf\xe9.", "d.pdf": pdf(lines("Fine."))}
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    warnings = []
+    monkeypatch.setattr(documents.logger, "warning", warnings.append)
+    assert [document.text for document in read_documents([tmp_path])] == ["Fine."]
+    for warning, name, cause in zip(warnings, files, ["scanned", "binary", "--encoding"], strict=False):
+        assert name in warning and cause in warning
+    assert [document.text for document in read_documents([tmp_path], "cp1252")] == ["Café.", "Fine."]
+    with pytest.raises(InputError, match="latin-99 is not an encoding"):
+        read_documents([tmp_path], "latin-99")
+
+
+def test_a_file_over_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "a.html").open("wb") as file:
+        file.truncate(60_000_000)
+    with pytest.raises(InputError, match="holds 60 MB, and the limit is 50 MB"):
+        read_document(tmp_path / "a.html")

@@ -12,7 +12,10 @@ from .output import one_line
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("question", metavar="QUESTION")
-    parser.add_argument("documents", nargs="+", metavar="DOCS", help=".txt and .md files or folders")
+    parser.add_argument(
+        "documents", nargs="+", metavar="DOCS", help="text, Markdown, HTML, PDF and DOCX files, or folders"
+    )
+    parser.add_argument("--encoding", default="utf-8", help="of text, Markdown and HTML files (%(default)s)")
     parser.add_argument("--model", default="qa", help="a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("--precision", choices=["fp32", "bf16", "int8"], help="int8 is the fastest on a CPU")
     parser.add_argument("--json", action="store_true", help="print the answer as one JSON object")
@@ -23,7 +26,7 @@ def run(args: argparse.Namespace) -> None:
 
     if not args.question.strip():
         raise InputError('The question is empty. Write it first, in quotes: hf-kgd ask "Who built it?" notes.md')
-    documents = read_documents(args.documents)
+    documents = read_documents(args.documents, args.encoding)
 
     from ..assistant.asking import ask
     from ..models.gnr.precision import set_precision
@@ -49,8 +52,11 @@ def _report(answer: dict[str, Any], colour: bool) -> str:
     before = one_line(text[:start]) + " " * text[:start][-1:].isspace()
     after = " " * text[end:][:1].isspace() + one_line(text[end:])
     doubt = "The documents may not say. The closest: " * answer["doubtful"]
+    place = [f"page {answer['page']}"] if answer["page"] else []
+    place += [one_line(" > ".join(answer["headings"]))] if answer["headings"] else []
     return (
-        f"{doubt}{one_line(answer['answer'])}\n"
+        f"{doubt}{one_line(answer['plain'])}\n"
         f"  {before}{opening}{one_line(answer['answer'])}{closing}{after}\n"
-        f"  {one_line(answer['path'])} {answer['start']}-{answer['end']}, score {answer['score']:.2f}"
+        f"  {one_line(answer['path'])} {answer['start']}-{answer['end']}, "
+        + ", ".join([*place, f"score {answer['score']:.2f}"])
     )

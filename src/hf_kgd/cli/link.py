@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 import sys
+from bisect import bisect_right
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,10 @@ _ROWS_FILE = re.compile(r"\.(?:jsonl?|ndjson|parquet)(?:\.(?:gz|bz2|xz|lzma|zst|
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="UTF-8 text, - for standard input, or rows in .jsonl or .parquet")
+    parser.add_argument(
+        "file", metavar="FILE", help="text, HTML, PDF or DOCX; - for standard input; or rows in .jsonl or .parquet"
+    )
+    parser.add_argument("--encoding", default="utf-8", help="of text and HTML (%(default)s)")
     parser.add_argument("--kb", metavar="KB", help="a knowledge base from `hf-kgd kb`, in place of the model's own")
     parser.add_argument("--model", default="linker", help="a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("--json", action="store_true", help="print a JSON list of mentions; for rows, one per line")
@@ -24,7 +28,8 @@ def run(args: argparse.Namespace) -> None:
     from ..models.deeptype.knowledge_base import KnowledgeBase
 
     has_rows = bool(_ROWS_FILE.search(args.file))
-    documents = _read_rows(args.file) if has_rows else [_read_text(args.file)]
+    text, places = ("", []) if has_rows else _read_text(args.file, args.encoding)
+    documents = _read_rows(args.file) if has_rows else [text]
     options = {} if args.kb is None else {"kb": KnowledgeBase(args.kb)}
 
     from tqdm import tqdm
@@ -40,6 +45,9 @@ def run(args: argparse.Namespace) -> None:
             results = pipe(document)
         except ValueError as error:
             raise InputError(str(error)) from None
+        for result in results if places else ():
+            sentence = places[max(0, bisect_right(places, result["start"], key=lambda place: place.start) - 1)]
+            result |= {"page": sentence.page, "headings": list(sentence.headings)}
         if args.json:
             print(json.dumps(results))
             continue
@@ -50,18 +58,20 @@ def run(args: argparse.Namespace) -> None:
             print(f"row {number}  " * has_rows + _report(result, titles))
 
 
-def _read_text(name: str) -> str:
-    from ..data.rows import decode
+def _read_text(name: str, encoding: str) -> tuple[str, list[Any]]:
+    """The text and, if it was extracted, its sentences: offsets alone would not lead back to the file."""
+    from ..data.documents import EXTRACTED_SUFFIXES, decode_text, read_document
 
     if name != "-" and (not Path(name).exists() or Path(name).is_dir()):
         raise InputError(f"{name}: there is no such file. Check the path, or pipe text to `hf-kgd link -`.")
+    if Path(name).suffix.lower() in EXTRACTED_SUFFIXES:
+        document = read_document(name, encoding)
+        return document.text, document.in_order()
     source = "standard input" if name == "-" else name
-    text = decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes(), source)
-    if "\0" in text:
-        raise InputError(f"{source} holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8 text.")
+    text = decode_text(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes(), source, encoding)
     if not text.lstrip("\ufeff").strip():
         raise InputError(f"{source} is empty. Add text to it.")
-    return text
+    return text, []
 
 
 def _read_rows(name: str) -> list[Any]:
@@ -81,6 +91,8 @@ def _read_rows(name: str) -> list[Any]:
 
 def _report(result: dict[str, Any], titles: dict[str, str]) -> str:
     mention, entity = f"{result['start']}-{result['end']}  {one_line(result['text'])}", result["entity"]
+    if place := f"page {result['page']}" if result.get("page") else " > ".join(result.get("headings", [])[-1:]):
+        mention = f"{one_line(place)}  {mention}"
     if entity is None:
         return f"{mention} -> unknown"
     name = entity if titles.get(entity, entity) == entity else f"{titles[entity]} [{entity}]"

@@ -1,42 +1,36 @@
-"""Plain text and Markdown as sentences that know their exact place."""
+"""Text as sentences that know their exact place."""
 
+import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
 from sentencex import get_sentence_boundaries
 
-MAX_SENTENCE_LENGTH = 600
+from .formats.blocks import Block
+from .formats.markdown import markdown_blocks
+from .formats.plain import text_blocks
 
-_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
-_LINE_END = re.compile(r"\r\n?|\n")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
-_MARKER = re.compile(r"(?:\s|>(?!=?\d))*(?:(?:[-*+•]|\d{1,3}[.)])\s+)*")
-_BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s")
-_LABEL = re.compile(r"\w+(?: \w+)?: ")
-_FRONT_MATTER = re.compile(r"\A ?---\r?\n[a-z_]+:.*\n(?:(?:[\w-]+:|[ -]).*\n)*?---(?=\r?\n)")
-_CLOSING_EMPHASIS = re.compile(r"(?<=[.!?:])[*_]+\s*")
-_HEADING = re.compile(r"[^\W\d_][^\d.:;!?,=@/\r\n]{0,60}")
+MAX_SENTENCE_LENGTH = 600
+INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff"))
+
+_LINE = re.compile(r"\S.*")
+_ALPHANUMERIC = re.compile(r"[^\W_]")
 _PART = re.compile(rf".{{{MAX_SENTENCE_LENGTH // 3},{MAX_SENTENCE_LENGTH - 1}}}[;:,] |.{{1,{MAX_SENTENCE_LENGTH}}}\s")
-_WRAPPED_LINE_LENGTH = 50
+_TOKEN = re.compile(r"(?:[^\W_]|&#?\w+;)+|\S")
+_LONGEST_HEADING = 300
+_WINDOW = 5000  # characters that the splitter gets at once: its time grows faster than its input
 
 
 class Sentence(NamedTuple):
     start: int
     end: int
-    plain: str  # as a model should read it: on one line, without Markdown
+    plain: str  # as a model should read it: on one line, without marks, and a table's values after their columns' names
     headings: tuple[str, ...]  # the outermost first
     paragraph: int
-    page: int | None = None  # of a PDF, from 1
-
-
-class _Block(NamedTuple):
-    start: int
-    end: int
-    kind: str  # "heading", "prose", or "lines" if each line stands alone
-    level: int = 1  # of a heading
+    page: int | None = None  # of a PDF, from 1, on which the sentence starts
 
 
 def split_sentences(text: str, markdown: bool = False) -> list[Sentence]:
@@ -46,88 +40,90 @@ def split_sentences(text: str, markdown: bool = False) -> list[Sentence]:
     >>> [(text[s.start : s.end], s.plain, s.headings) for s in split_sentences(text, markdown=True)]
     [('It is *tall*.', 'It is tall.', ('Light',)), ('Dr. Voss\\nbuilt it.', 'Dr. Voss built it.', ('Light',))]
     """
+    return split_text(text, markdown)[0]
+
+
+def split_text(text: str, markdown: bool) -> tuple[list[Sentence], list[Sentence]]:
+    """The sentences and the headings."""
     text = text.replace("\ufeff", " ")
-    blocks = list(_markdown_blocks(text) if markdown else _text_blocks(text))
-    sentences, headings = [], dict[int, str]()
+    return split_blocks(text, markdown_blocks(text) if markdown else text_blocks(text))
+
+
+def split_blocks(source: str, blocks: Iterable[Block]) -> tuple[list[Sentence], list[Sentence]]:
+    """The sentences and the headings. A heading with nothing under it counts as a sentence, so that it can be found."""
+    sentences, titles, outline = list[Sentence](), list[Sentence](), dict[int, str]()
+    headings: tuple[str, ...] = ()
+    bare_level = None  # of the last heading, while nothing stands under it
     for paragraph, block in enumerate(blocks):
-        if block.kind == "heading":
-            title = re.sub(r"^\s*#+|\s#+\s*$|[\r\n]\s*[=-]+\s*$", "", text[block.start : block.end])
-            headings = {level: above for level, above in headings.items() if level < block.level}
-            headings[block.level] = _plain(title, markdown)
-            if paragraph + 1 < len(blocks):
-                continue
-        for start, end in _spans(text, block):
-            plain = _plain(text[start:end], markdown and block.kind != "lines")
-            if any(character.isalnum() for character in plain):
-                sentences.append(Sentence(start, end, plain, tuple(headings.values()), paragraph))
-    return sentences
+        found = list(_sentences(source, block))
+        if block.kind == "heading" and len(found) == 1 and len(found[0][2]) <= _LONGEST_HEADING:
+            if bare_level is not None and block.level <= bare_level:
+                sentences.append(titles.pop())
+            outline = {level: above for level, above in outline.items() if level < block.level}
+            outline[block.level] = found[0][2]
+            headings, bare_level = tuple(outline.values()), block.level
+            titles.append(Sentence(*found[0], headings, paragraph))
+        elif found:
+            sentences += [Sentence(start, end, plain, headings, paragraph) for start, end, plain in found]
+            bare_level = None
+    if bare_level is not None:
+        sentences.append(titles.pop())
+    return sentences, titles
 
 
-def _plain(text: str, markdown: bool) -> str:
-    if markdown and re.search(r"[*_`\[<>&\\]", text):
-        tokens = _MARKDOWN.parseInline(re.sub(r"(?m)^[ >]+", "", text))[0].children or []
-        text = "".join(" " if "break" in token.type else token.content for token in tokens)
-    return " ".join(text.split())
+def written_span(text: str, sentence: Sentence, start: int, end: int) -> tuple[int, int]:
+    """Where `sentence.plain[start:end]` stands in the text that the sentence came from.
+
+    >>> text = "By **Smith &amp; Sons**."
+    >>> [sentence] = split_sentences(text, markdown=True)
+    >>> sentence.plain[3:15], text[slice(*written_span(text, sentence, 3, 15))]
+    ('Smith & Sons', 'Smith &amp; Sons')
+    """
+    if text[sentence.start : sentence.end] == sentence.plain:
+        return sentence.start + start, sentence.start + end
+    read, written = list(_TOKEN.finditer(sentence.plain)), list(_TOKEN.finditer(text, sentence.start, sentence.end))
+    matcher = SequenceMatcher(None, [word[0] for word in read], [html.unescape(word[0]) for word in written], False)
+    found = []
+    for change, first, stop, their_first, their_stop in matcher.get_opcodes():
+        theirs = written[their_first:their_stop]
+        if change == "equal":
+            pairs = zip(read[first:stop], theirs, strict=True)
+            found += [their for word, their in pairs if word.start() < end and word.end() > start]
+        elif change == "replace" and read[first].start() < end and read[stop - 1].end() > start:
+            found += [their for their in theirs if _ALPHANUMERIC.search(their[0])]
+    return (found[0].start(), found[-1].end()) if found else (sentence.start, sentence.end)
 
 
-def _markdown_blocks(text: str) -> Iterator[_Block]:
-    lines = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
-    body = _FRONT_MATTER.sub(lambda match: re.sub(r"[^\r\n]", " ", match.group()), text)
-    for token in _MARKDOWN.parse(body):
-        if token.map is None:
-            continue
-        first, last = token.map
-        if token.type == "heading_open":
-            # A sentence with a rule typed right under it is a heading only by accident.
-            is_prose = token.markup == "-" and text[lines[first] : lines[last - 1]].rstrip().endswith(".")
-            yield _Block(lines[first], lines[last], "prose" if is_prose else "heading", int(token.tag[1:]))
-        elif token.type == "paragraph_open":
-            yield _Block(lines[first], lines[last], "prose")
-        elif token.type == "fence":
-            yield _Block(lines[first + 1], lines[last], "lines")
-        elif token.type in ("table_open", "code_block", "html_block"):
-            yield _Block(lines[first], lines[last], "lines")
-
-
-def _text_blocks(text: str) -> Iterator[_Block]:
-    spans: list[list[int]] = []
-    for line in _LINE.finditer(text):
-        if line.group().strip():
-            if spans and spans[-1][1] == line.start():
-                spans[-1][1] = line.end()
-            else:
-                spans.append(list(line.span()))
-    for (start, end), (next_start, next_end) in pairwise([*spans, [0, 0]]):
-        heads_prose = text[next_start:next_end].rstrip().endswith(".")
-        yield _Block(start, end, "heading" if heads_prose and _HEADING.fullmatch(text[start:end].strip()) else "prose")
-
-
-def _spans(text: str, block: _Block) -> Iterator[tuple[int, int]]:
-    for start, end in _unwrapped_lines(text, block):
-        marker = _MARKER.match(text, start, end)
-        start = marker.end() if marker else start
-        line = re.sub(r"\s", " ", text[start:end])
-        cuts = [0] if block.kind == "lines" else [b["start_index"] for b in get_sentence_boundaries("en", line)]
-        cuts = [marks.end() if (marks := _CLOSING_EMPHASIS.match(line, cut)) else cut for cut in cuts]
-        for left, right in pairwise([0, *cuts[1:], len(line)]):
+def _sentences(source: str, block: Block) -> Iterator[tuple[int, int, str]]:
+    for line in _LINE.finditer(block.text()):
+        text, offset = line.group(), line.start()
+        for left, right in pairwise([0, *(_starts(text) if block.kind == "prose" else ()), len(text)]):
             while left < right:
                 stop = right
                 if right - left > MAX_SENTENCE_LENGTH:
-                    part = _PART.match(line, left, right)
+                    part = _PART.match(text, left, right)
                     stop = part.end() if part else left + MAX_SENTENCE_LENGTH
-                piece = line[left:stop]
-                yield start + stop - len(piece.lstrip()), start + left + len(piece.rstrip())
+                piece = text[left:stop]
+                if _ALPHANUMERIC.search(piece):
+                    start, end = block.span(offset + stop - len(piece.lstrip()), offset + left + len(piece.rstrip()))
+                    if (written := source[start:end]).strip():
+                        plain = piece.strip()
+                        if "  " in plain or not plain.isprintable():
+                            plain = " ".join(plain.translate(INVISIBLE).split())
+                        yield end - len(written.lstrip()), start + len(written.rstrip()), plain
                 left = stop
 
 
-def _unwrapped_lines(text: str, block: _Block) -> Iterator[tuple[int, int]]:
-    """A line's end is a sentence's end, unless the line was only wrapped there."""
-    start = block.start
-    for line, following in pairwise(_LINE.finditer(text, block.start, block.end)):
-        this, ahead = line.group().strip(), following.group().lstrip(" \t>")
-        runs_on = (ahead[:1].islower() and not _LABEL.match(ahead)) or len(this) + len(
-            ahead.split(" ")[0]
-        ) >= _WRAPPED_LINE_LENGTH
-        if block.kind == "lines" or not ahead or not runs_on or _BULLET.match(ahead):
-            yield start, line.end()
-            start = line.end()
+def _starts(line: str) -> Iterator[int]:
+    """Where each sentence but the first starts."""
+    done = 0
+    while done < len(line):
+        found = get_sentence_boundaries("en", line[done : done + _WINDOW])[1:]
+        starts = [done + sentence["start_index"] for sentence in found]
+        if done + _WINDOW >= len(line):
+            yield from starts
+            return
+        # The last ones were judged without what follows them.
+        starts = [start for start in starts if done < start < done + _WINDOW - MAX_SENTENCE_LENGTH]
+        yield from starts
+        done = starts[-1] if starts else done + _WINDOW - 2 * MAX_SENTENCE_LENGTH

@@ -1,0 +1,79 @@
+"""What every format is read into: headings, paragraphs and rows."""
+
+import re
+from bisect import bisect_right
+from typing import Literal, NamedTuple
+
+Kind = Literal["heading", "prose", "lines"]  # "lines" are not cut into sentences
+
+WRAP = "\t"  # stands for a line end that only wraps the text
+
+_WIDE_SPACE = re.compile(rf"\s\s+|{WRAP}")
+_WRAPPED_COMPOUND = re.compile(rf"(?<=\w[-\u2013\u2014]){WRAP}\s*(?!(?:and|or|to)\s)(?=\w)")
+
+
+class Part(NamedTuple):
+    """A block of a format whose text must be extracted. A line end in `text` ends a sentence."""
+
+    text: str
+    kind: Kind = "prose"
+    level: int = 1  # of a heading: the lower, the further out
+    pages: tuple[tuple[int, int], ...] = ()  # each page's first character in `text`, and its number
+
+
+class Block:
+    """`source[start:end]` as it is read, without marks and wrapping, and the way back to the source.
+
+    >>> block = Block(0, 12)  # "A  *tall* x."
+    >>> block.copy("A  ", 0), block.copy("tall", 4), block.copy(" x.", 9)
+    (None, None, None)
+    >>> block.text(), block.span(2, 6)
+    ('A tall x.', (3, 9))
+    """
+
+    def __init__(self, start: int, end: int, kind: Kind = "prose", level: int = 1) -> None:
+        self.start, self.end, self.kind, self.level = start, end, kind, level
+        self._pieces: list[str] = []
+        self._offsets = [0]
+        self._sources: list[tuple[int, int]] = []
+
+    def text(self) -> str:
+        return "".join(self._pieces)
+
+    def is_mid_line(self) -> bool:
+        last = next((piece for piece in reversed(self._pieces) if piece != " "), "\n")
+        return not last.endswith("\n")
+
+    def put(self, piece: str, start: int, end: int) -> None:
+        """Read `piece` in place of `source[start:end]`."""
+        if piece:
+            self._pieces.append(piece)
+            self._offsets.append(self._offsets[-1] + len(piece))
+            self._sources.append((start, end))
+
+    def copy(self, text: str, start: int) -> None:
+        """Read the source's own `text`, with each run of white space as one character."""
+        done = 0
+        if "  " in text or "\n" in text or WRAP in text:
+            for space in _WIDE_SPACE.finditer(text):
+                left, right = space.span()
+                self.put(text[done:left], start + done, start + left)
+                if not _WRAPPED_COMPOUND.match(text, left):
+                    self.put("\n" if "\n" in space.group() else " ", start + left, start + right)
+                done = right
+        self.put(text[done:], start + done, start + len(text))
+
+    def span(self, left: int, right: int) -> tuple[int, int]:
+        """Where `text()[left:right]` stands in the source, with the marks that open and close it."""
+        start = self.start
+        if left:
+            before, _, after = self._character(left - 1)
+            start = after if before.isspace() else self._character(left)[1]
+        return start, self._character(right)[1] if right < self._offsets[-1] else self.end
+
+    def _character(self, offset: int) -> tuple[str, int, int]:
+        number = bisect_right(self._offsets, offset) - 1
+        piece, (start, end), within = self._pieces[number], self._sources[number], offset - self._offsets[number]
+        if len(piece) == end - start:
+            return piece[within], start + within, start + within + 1
+        return piece[within], start, end

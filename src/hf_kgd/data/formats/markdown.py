@@ -1,0 +1,164 @@
+"""Markdown, through markdown-it, which says what the marks mean but not where in a line they stand."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from markdown_it import MarkdownIt
+
+from ...errors import InputError
+from .blocks import Block, Kind
+from .html import BLOCK_TAGS, HIDDEN_TAGS, INLINE_TAGS
+from .plain import unwrap
+from .tables import cell_label
+
+MAX_NESTING = 100
+
+_BLOCKS = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").disable(["inline", "text_join"])
+_INLINE = MarkdownIt("commonmark").enable("strikethrough").disable("text_join")
+_LINE_END = re.compile(r"\r\n?|\n")
+_FRONT_MATTER = re.compile(
+    r"\A ?---(?:\r\n?|\n)[a-z_]+:[^\r\n]*(?:(?:\r\n?|\n)(?:[\w-]+:|[ -])[^\r\n]*)*?[\r\n]+---(?=[\r\n])"
+)
+_TITLE = re.compile(r"[^#\w]*#+\s*")
+_MARKS = re.compile(r"[*_`\[<&\\]|~~")
+_CELL = re.compile(r"(?:\\.|[^|])*")
+_LINK_END = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)(?=[\s/>])", re.IGNORECASE)
+_HIDDEN = re.compile(rf"<!--.*?(?:-->|\Z)|<({'|'.join(HIDDEN_TAGS)})[\s>].*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL)
+_LONGEST_RUN = 20_000  # characters that the inline parser gets at once: its time grows faster than its input
+
+
+def markdown_blocks(text: str) -> Iterator[Block]:
+    lines = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
+    links: dict[str, Any] = {}  # the definitions that `[text][name]` refers to
+    header: list[str] | None = None
+    table_end = 0
+    for token in _BLOCKS.parse(_FRONT_MATTER.sub(lambda match: re.sub(r"[^\r\n]", " ", match.group()), text), links):
+        if token.map is None:
+            continue
+        first, last = token.map
+        start, end = lines[first], lines[last]
+        if token.level >= MAX_NESTING - 1:  # The parser would drop what lies deeper.
+            raise InputError(f"line {first + 1} is nested {MAX_NESTING} deep, which is the limit. Flatten it.")
+        if token.type == "heading_open":
+            level = int(token.tag[1:])
+            if token.markup.startswith("#"):
+                opening = _TITLE.search(text, start, end)
+                start, title = opening.end() if opening else start, text[start:end].rstrip()
+                end = max(start, lines[first] + len(bare if (bare := title.rstrip("#")).endswith(" ") else title))
+            else:
+                end = lines[last - 1]
+            # A sentence with a rule typed right under it is a heading only by accident.
+            is_prose = token.markup == "-" and text[start:end].rstrip().endswith(".")
+            yield _marked(text, start, end, "prose" if is_prose else "heading", links, level)
+        elif token.type == "paragraph_open":
+            yield _marked(text, start, end, "prose", links)
+        elif token.type in ("fence", "code_block"):
+            block = Block(lines[first + 1] if token.type == "fence" else start, end, "lines")
+            block.copy(unwrap(text[block.start : end], "lines"), block.start)
+            yield block
+        elif token.type == "html_block":
+            block = Block(start, end)
+            visible = _HIDDEN.sub(lambda match: " " * len(match.group()), text[start:end])
+            _read_marks(block, unwrap(visible, "prose"), start, links)
+            yield block
+        elif token.type == "table_open":
+            header, table_end = None, last
+        elif token.type == "tr_open":
+            cells = _cells(text, start, end)
+            if header is None:
+                header = [" ".join(_marked(text, *cell, "heading", links).text().split()) for cell in cells]
+                if last + 1 >= table_end:  # With no row below, the header is all that the table says.
+                    yield _row(text, start, end, cells, [], links)
+            else:
+                yield _row(text, start, end, cells, header, links)
+
+
+def _marked(text: str, start: int, end: int, kind: Kind, links: dict[str, Any], level: int = 1) -> Block:
+    block = Block(start, end, kind, level)
+    _read_marks(block, unwrap(text[start:end], kind), start, links)
+    return block
+
+
+def _cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    line = text[start:end].rstrip()
+    position, cells = len(line) - len(line.lstrip(" \t>").removeprefix("|")), []
+    while position < len(line) and (cell := _CELL.match(line, position)):
+        left = cell.end() - len(cell.group().lstrip())
+        cells.append((start + left, start + left + len(cell.group().strip())))
+        position = cell.end() + 1
+    return cells
+
+
+def _row(
+    text: str, start: int, end: int, cells: list[tuple[int, int]], header: list[str], links: dict[str, Any]
+) -> Block:
+    block, is_first = Block(start, end, "lines"), True
+    for column, (left, right) in enumerate(cells):
+        if left < right:
+            block.put(cell_label(header[column] if column < len(header) else "", is_first), left, left)
+            _read_marks(block, re.sub(r"\s", " ", text[left:right]), left, links, line_break=" ")
+            is_first = False
+    return block
+
+
+def _read_marks(block: Block, source: str, offset: int, links: dict[str, Any], line_break: str = "\n") -> None:
+    start = 0
+    while start < len(source):
+        end = start + _LONGEST_RUN
+        end = source.rfind(". ", start, end) + 1 or end if end < len(source) else end
+        if _MARKS.search(source, start, end):
+            _read_tokens(block, source[start:end], offset + start, links, line_break)
+        else:
+            block.copy(source[start:end], offset + start)
+        start = end
+
+
+def _read_tokens(block: Block, source: str, offset: int, links: dict[str, Any], line_break: str) -> None:
+    """Each token is sought in the source from where the last one ended."""
+    cursor, hidden = 0, ""
+
+    def seek(written: str) -> tuple[int, int]:
+        nonlocal cursor
+        if (start := source.find(written, cursor)) < 0:
+            return offset + cursor, offset + cursor
+        cursor = start + len(written)
+        return offset + start, offset + cursor
+
+    for token in _INLINE.parseInline(source, links)[0].children or []:
+        if token.type == "html_inline":
+            tag, place = _TAG.match(token.content), seek(token.content)
+            closes, name = (bool(tag[1]), tag[2].lower()) if tag else (False, "")
+            if hidden:
+                hidden = "" if closes and name == hidden else hidden
+            elif name in HIDDEN_TAGS and not closes and f"</{name}" in source[cursor:].lower():
+                hidden = name
+            elif name in ("td", "th"):
+                block.put("; " if not closes and block.is_mid_line() else "", *place)
+            elif name in BLOCK_TAGS or name == "br":
+                block.put(line_break, *place)
+            elif token.content.startswith(("<!", "<?")):
+                block.put(" ", *place)
+            elif name not in INLINE_TAGS:  # as in List<String>
+                block.copy(token.content, place[0])
+        elif hidden:
+            continue
+        elif token.type in ("text", "code_inline"):
+            written = token.content
+            if token.markup and token.type == "code_inline":
+                seek(token.markup)
+            start, end = seek(written)
+            if start < end:
+                block.copy(written, start)
+            else:  # The parser has respelled it, as it does an address.
+                block.put(written, start, end)
+        elif token.type == "text_special":
+            block.put(" " if token.content.isspace() else token.content, *seek(token.markup))
+        elif token.type in ("softbreak", "hardbreak"):
+            block.put("\n", *seek("\n"))
+        elif token.type in ("link_close", "image") and token.markup != "autolink":
+            if token.type == "image":
+                block.put(token.content, *seek(token.content))
+            if tail := _LINK_END.search(source, cursor):
+                cursor = tail.end()

@@ -1,0 +1,87 @@
+"""Plain text, whose structure shows only in its lines."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from .blocks import WRAP, Block, Kind
+
+BULLET = re.compile(r"\s*(?:[-*+•◦▪‣●○■]|\d{1,2}[.)])\s")
+LABEL = re.compile(r"[*_]*\w+(?: \w+)?[*_]*:[*_]* ")
+
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_MARKER = re.compile(r"(?:\s|>(?!=?\d))*(?:(?:[-*+•◦▪‣●○■]|\d{1,3}[.)])\s+)*")
+_INDENT = re.compile(r"(?:\s|>(?!=?\d))*")
+_ODD_SPACE = re.compile(r"[^\S ]")
+_HEADING = re.compile(r"[^\W\d_][^\d.:;!?,=@/\r\n]{0,60}")
+_UNDERLINED = re.compile(r"([^\r\n]{0,120}[^\s.])[ \t]*(?:\r\n?|\n) *(={3,}|-{3,})[ \t]*(?:\r\n?|\n|\Z)")
+_ROW_OR_RULE = re.compile(r"\A\|.*\|\Z|\t|\A[-=_*+]{3,}\Z")
+_UNFINISHED = re.compile(r" (?:a|an|and|as|at|by|for|from|in|is|of|or|the|to|was|with)\Z|,\Z")
+_WRAPPED_LINE_LENGTH = 50
+
+
+def text_blocks(text: str) -> Iterator[Block]:
+    spans: list[list[int]] = []
+    for line in _LINE.finditer(text):
+        if not line.group().isspace():
+            if spans and spans[-1][1] == line.start():
+                spans[-1][1] = line.end()
+            else:
+                spans.append(list(line.span()))
+    for (start, end), (next_start, next_end) in pairwise([*spans, [0, 0]]):
+        if underlined := _UNDERLINED.match(text, start, end):
+            yield _block(text, *underlined.span(1), "heading", 1 if "=" in underlined[2] else 2)
+            yield _block(text, underlined.end(), end, "prose")
+        elif _HEADING.fullmatch(text[start:end].strip()) and text[next_start:next_end].rstrip().endswith("."):
+            yield _block(text, start, end, "heading", 3)
+        else:
+            yield _block(text, start, end, "prose")
+
+
+def _block(text: str, start: int, end: int, kind: Kind, level: int = 1) -> Block:
+    block = Block(start, end, kind, level)
+    block.copy(unwrap(text[start:end], kind), start)
+    return block
+
+
+def unwrap(paragraph: str, kind: Kind) -> str:
+    r"""The same number of characters, without bullets. Only a line end that ends a sentence stays one.
+
+    >>> unwrap("- It was built by\n  Ada Voss\n- Code: 12", "prose")
+    '  It was built by\t  Ada Voss\n  Code: 12'
+    """
+    lines = _LINE.findall(paragraph)
+    wraps = _wraps(lines) if kind == "prose" and len(lines) > 1 else [kind == "heading"] * (len(lines) - 1)
+    pieces = []
+    for line, continues, runs_on in zip(lines, [False, *wraps], [*wraps, False], strict=False):
+        marker = (_INDENT if continues or kind == "heading" else _MARKER).match(line)
+        first = marker.end() if marker else 0
+        words = line[first:].rstrip()
+        ending = (WRAP if runs_on else "\n") * (len(line) - first - len(words))
+        pieces += " " * first, words if words.isprintable() else _ODD_SPACE.sub(" ", words), ending
+    return "".join(pieces)
+
+
+def is_unfinished(line: str) -> bool:
+    return bool(_UNFINISHED.search(line[-6:]))
+
+
+def _wraps(lines: list[str]) -> list[bool]:
+    """For each line but the last, whether it was only wrapped at its end."""
+    bare = [line.lstrip(" \t>").strip() for line in lines]
+    goes_on = [line.lstrip("*_([\"'")[:1].islower() and not LABEL.match(line) for line in bare[1:]]
+    # Lines that go on in lower case show that a paragraph is wrapped, and its longest shows how narrowly.
+    width = min(_WRAPPED_LINE_LENGTH, max(map(len, bare))) if any(goes_on) else _WRAPPED_LINE_LENGTH
+    is_list = sum(bool(BULLET.match(line)) for line in bare) > 1
+    wraps = []
+    for (this, ahead), lower in zip(pairwise(bare), goes_on, strict=True):
+        is_full = len(this) + len(ahead.partition(" ")[0]) >= width
+        stands_alone = (
+            not ahead
+            or _ROW_OR_RULE.search(this)
+            or _ROW_OR_RULE.search(ahead)
+            or (LABEL.match(ahead) and LABEL.match(this))
+            or (BULLET.match(ahead) and (is_list or not is_full or this.endswith((":", ".")) or ahead[0] in "*•"))
+        )
+        wraps.append(not stands_alone and (lower or is_full or is_unfinished(this)))
+    return wraps

@@ -1,0 +1,74 @@
+import pytest
+
+from hf_kgd import InputError
+
+
+def test_only_what_a_browser_shows_is_read(read):
+    page = """\ufeff<?xml version="1.0" encoding="UTF-8"?><!DOCTYPE html><html><head><title>Tab</title>
+    <style>p { color: red }</style><script>if (a < b) write("<p>Script.</p>")</script></head>
+    <body><nav><a href=/>Home</a></nav><h1>The <i>Tower</i><a href="#top">¶</a></h1><!-- Comment. -->
+    <template><p>Template.</p></template><p hidden>Hidden.<p style="display: none">Gone.
+    <p>It was built by\r\n <b>Ada</b> Vo<span>ss</span> of Smith&nbsp;&amp; Sons.<sup><a href="#n">[1]</a></sup> It
+    gives 10<sup>6</sup> can&shy;dela.<h2>Bring</h2><ul><li>boots<ul><li>dry ones</ul><li>a caf&eacute; card</ul>
+    Harbour Road<br>Kestrel<pre>make a. Make b\nmake c</pre></body></html><p>After the end."""
+    assert [(" > ".join(s.headings), s.plain) for s in read("A.HTML", page)] == [
+        ("The Tower", "It was built by Ada Voss of Smith & Sons."),
+        ("The Tower", "It gives 10^6 candela."),
+        *(
+            ("The Tower > Bring", text)
+            for text in [
+                "boots",
+                "dry ones",
+                "a café card",
+                "Harbour Road",
+                "Kestrel",
+                "make a. Make b",
+                "make c",
+                "After the end.",
+            ]
+        ),
+    ]
+
+
+def test_the_title_heads_a_page_that_has_no_other(read):
+    assert read("a.htm", "<title>Hours</title>Nine to five")[0].headings == ("Hours",)
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("<tr><th>Who<th>Role<tr><td>Ada<td>engineer", ["Who: Ada; Role: engineer"]),
+        ("<tr><td>Who<td>Role<td>Born<tr><td>Ada<td><td>1840", ["Who: Ada; Born: 1840"]),
+        ("<tr><th>Built<td>1874<tr><th>Height<td>41 m", ["Built: 1874", "Height: 41 m"]),
+        ("<tr><td>Keeper<td>Reed<tr><td>Built<td>1874", ["Keeper: Reed", "Built: 1874"]),
+        ("<caption>Staff</caption><tr><th>Who<th>Role", ["Staff", "Who: Role"]),
+        (
+            "<tr><th rowspan=2>Site<th colspan=2>Price<tr><th>adult<th>child"
+            "<tr><td rowspan=2>Tower<td>18<td>9<tr><td>20<td>10",
+            ["Site: Tower; Price adult: 18; Price child: 9", "Site: Tower; Price adult: 20; Price child: 10"],
+        ),
+        ("<tr><td>Menu<td><h2>News</h2>It rains. It pours.", ["Menu", "It rains.", "It pours."]),
+    ],
+)
+def test_tables(plain, rows, expected):
+    assert plain("a.html", f"<table>{rows}</table>") == expected
+
+
+@pytest.mark.parametrize(
+    ("page", "message"),
+    [
+        ("<div>" * 300 + "Deep.", "nested more than 256"),
+        ("<div>" * 5000 + "Deep.", "nested more than 256"),
+        ("<table><tr>" + "<td>a" * 1001, "more than 1,000 columns"),
+        ("<title>App</title><script>draw()</script>", "shows no text"),
+        ("", "is empty"),
+    ],
+    ids=range(5),
+)
+def test_bad_pages_are_named(read, page, message):
+    with pytest.raises(InputError, match=rf"a\.html.*{message}"):
+        read("a.html", page)
+
+
+def test_nesting_just_under_the_limit_is_read(plain):
+    assert plain("a.html", "<h2><span>" * 125 + "Deep.") == ["Deep."]

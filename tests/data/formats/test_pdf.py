@@ -1,0 +1,93 @@
+import pytest
+from tiny_documents import PICTURE, line, lines, pdf
+
+from hf_kgd import InputError
+from hf_kgd.data.formats import pdf as reader
+from hf_kgd.data.formats import pdf_pages
+
+
+def test_sentences_cross_lines_and_pages_past_headers_and_footnotes(read):
+    bodies = [
+        line("The Tower", 80, size=18)
+        + lines("The \1rst light-\nhouse on the reef was a well-\nknown work of the engineer")
+        + line("A footnote.", 700, size=8),
+        lines("Ada Voss. It opened in 1874.") + line("Keepers", 140, bold=True) + lines("Reed kept it.", 154),
+        lines("He left in 1923."),
+    ]
+    pages = (line("Kestrel Trust", 40) + body + line(f"Page {n} of 3", 760) for n, body in enumerate(bodies, 1))
+    assert [(s.page, " > ".join(s.headings), s.plain) for s in read("A.PDF", pdf(*pages))] == [
+        (1, "The Tower", "The first lighthouse on the reef was a well-known work of the engineer Ada Voss."),
+        (2, "The Tower", "It opened in 1874."),
+        (1, "The Tower", "A footnote."),
+        (2, "The Tower > Keepers", "Reed kept it."),
+        (3, "The Tower > Keepers", "He left in 1923."),
+    ]
+
+
+def test_pages_that_differ_only_in_a_number_keep_their_text(plain):
+    texts = [f"The key is in room {number}." for number in (1, 2, 3)]
+    assert plain("a.pdf", pdf(*map(lines, texts))) == texts
+
+
+def test_columns_are_read_one_after_the_other(plain):
+    page = lines("The tower on the reef was built\nin stone by the young engineer")
+    page += lines("Ada Voss, who had lost her only\nbrother there.", x=320)
+    assert plain("a.pdf", pdf(page)) == [
+        "The tower on the reef was built in stone by the young engineer Ada Voss, who had lost her only brother there."
+    ]
+
+
+def test_items_addresses_and_rows_stand_alone(plain):
+    page = lines("• warm clothing for the crossing to\n   the island\n• boots\n\n14 Harbour Road\nKestrel Point")
+    for y, row in (220, ["Ticket", "Price"]), (236, ["Adult", "18 euros"]), (252, ["Season pass", "free"]):
+        page += b"".join(line(cell, y, x, bold=y == 220) for cell, x in zip(row, [72, 200], strict=True))
+    assert plain("a.pdf", pdf(page + line("for members", 265, 200))) == [
+        "warm clothing for the crossing to the island",
+        "boots",
+        "14 Harbour Road",
+        "Kestrel Point",
+        "Ticket: Adult; Price: 18 euros",
+        "Ticket: Season pass; Price: free for members",
+    ]
+
+
+def test_drawn_bullets_part_items(plain):
+    dots = b"62 694 3 3 re f 62 680 3 3 re f "
+    assert plain("a.pdf", pdf(dots + lines("warm boots\ndry socks"))) == ["warm boots", "dry socks"]
+
+
+def test_raised_digits_do_not_join_a_number(plain):
+    page = b"BT /F0 11 Tf 72 700 Td (It gives 10) Tj 4 Ts (6) Tj 0 Ts ( candela.) Tj 4 Ts (2) Tj 0 Ts ( Yes.) Tj ET"
+    assert plain("a.pdf", pdf(page)) == ["It gives 10^6 candela.", "Yes."]
+
+
+def test_a_page_that_is_turned_reads_as_an_upright_one(plain):
+    page = line("Hours", 400, size=18) + lines("It opens at nine and\ncloses at five.\n\nDogs stay outside", 430)
+    assert plain("a.pdf", pdf(b"0 1 -1 0 612 0 cm " + page)) == plain("a.pdf", pdf(page))
+
+
+def test_scanned_pages_are_named_and_the_rest_is_read(read, monkeypatch):
+    warnings = []
+    monkeypatch.setattr(reader.logger, "warning", warnings.append)
+    assert [s.page for s in read("a.pdf", pdf(PICTURE, PICTURE, b"", lines("Text."), PICTURE))] == [4]
+    assert "a.pdf: pages 1-2, 5 are scanned" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (pdf(PICTURE), "is scanned"),
+        (pdf(PICTURE + line("Scanned by an app", 780)), "is scanned"),
+        (pdf(lines("Text."), locked=True), "locked with a password"),
+        (pdf(lines("Text."))[:100], "damaged"),
+        (b"<html>Not found</html>", "not a PDF"),
+        (pdf(b""), "is empty"),
+        (b"", "is empty"),
+        (pdf(*[b""] * 4), "4 pages, and the limit is 3"),
+    ],
+    ids=range(8),
+)
+def test_bad_files_are_named(read, monkeypatch, content, message):
+    monkeypatch.setattr(pdf_pages, "MAX_PAGES", 3)
+    with pytest.raises(InputError, match=rf"a\.pdf.*{message}"):
+        read("a.pdf", content)

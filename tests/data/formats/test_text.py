@@ -1,0 +1,80 @@
+import textwrap
+
+import pytest
+
+from hf_kgd import InputError
+from hf_kgd.data.sentences import split_sentences, written_span
+
+CLEAN = [
+    "The well-known tower at Kestrel Point was built for Smith & Sons by Dr. Ada Voss.",
+    "It opened in 1874.",
+    "Captain Tomas Reed kept its café until the Great Storm of November 1923.",
+]
+
+
+@pytest.mark.parametrize("markdown", [False, True])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_no_width_of_wrapping_changes_the_sentences(markdown, line_end):
+    for width in range(20, 90):
+        text = "\ufeff" + textwrap.fill(" ".join(CLEAN), width).replace("\n", line_end)
+        assert [sentence.plain for sentence in split_sentences(text, markdown)] == CLEAN, width
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"Dr.": "**Dr.**", "1874.": "_1874._"},
+        {"Ada": "**Ada", "opened": "opened**"},
+        {"&": "&amp;", "é": "&eacute;", ". It": ".&nbsp;It"},
+        {"Ada Voss.": "[Ada Voss.](http://a.b/c_(d) 'e')", "1874": "`1874`"},
+        {"Ada Voss": "[Ada Voss][voss]", "1923.": "1923.\n\n[voss]: http://a.b"},
+        {"Ada": "<b>Ada</b>", "It ": "<!-- Not this. -->It ", "1874": "1874<script>go('Now. Then')</script>"},
+        {"The": "<style>\np {}\n</style>\n<div align=center><p>The", ". It": ".</p><p>It"},
+        {"The": "> The", " was": "\n> was"},
+    ],
+)
+def test_marks_change_no_sentence_and_an_answer_leads_back_through_them(changes):
+    text = " ".join(CLEAN)
+    for clean, marked in changes.items():
+        text = text.replace(clean, marked)
+    sentences = split_sentences(text, markdown=True)
+    assert [sentence.plain for sentence in sentences] == CLEAN
+    for sentence, word in zip(sentences, ["Voss", "1874", "Tomas Reed"], strict=True):
+        start = sentence.plain.index(word)
+        assert text[slice(*written_span(text, sentence, start, start + len(word)))] == word
+
+
+def test_a_row_is_read_with_its_header_and_cited_as_written():
+    text = "| Ticket | **Price** | Note |\n|---|--:|---|\n| Adult | 18 | a \\| b |\n| Child | | *free* |\n"
+    adult, child = split_sentences(text, markdown=True)
+    assert [adult.plain, child.plain] == ["Ticket: Adult; Price: 18; Note: a | b", "Ticket: Child; Note: free"]
+    assert text[child.start : child.end] == "| Child | | *free* |"
+    assert text[slice(*written_span(text, adult, 15, 24))] == "18"  # "Price: 18"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Address: 14 Harbour Road, Kestrel Point, Northshire", "Phone: 555 0100"],
+        ["adult ticket for the tower and the museum\t18 euros", "child ticket\t9 euros"],
+        ["Opening hours of the museum", "It opens at nine."],
+    ],
+)
+def test_lines_that_stand_alone_do_not_run_together(plain, lines):
+    assert plain("a.txt", "\n".join(lines)) == [" ".join(line.split()) for line in lines]
+
+
+def test_underlined_headings_and_headings_over_nothing(read):
+    assert [(s.headings, s.plain) for s in read("a.txt", "Hours\n=====\nNine to five")] == [
+        (("Hours",), "Nine to five")
+    ]
+    assert [s.plain for s in read("a.md", "# Call Ada\n# Hours\nNine to five")] == ["Call Ada", "Nine to five"]
+
+
+def test_a_paragraph_longer_than_the_parsers_windows_is_cut_as_a_short_one(plain):
+    assert plain("a.md", " ".join(CLEAN * 300).replace("Ada", "*Ada*")) == CLEAN * 300
+
+
+def test_deep_nesting_is_refused_and_not_dropped(read):
+    with pytest.raises(InputError, match=r"a\.md: line 1 is nested 100 deep"):
+        read("a.md", ">" * 150 + " Deep.")
