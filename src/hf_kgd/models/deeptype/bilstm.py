@@ -8,6 +8,7 @@ from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from transformers import PreTrainedTokenizerFast
+from transformers.modeling_layers import GradientCheckpointingLayer
 
 from .configuration_deeptype import DeepTypeConfig
 
@@ -32,7 +33,7 @@ def word_features(word: str) -> tuple[int, ...]:
     return tuple(zlib.crc32(f"{kind} {feature}".encode()) for kind, feature in enumerate(features))
 
 
-class BiLSTMEncoder(nn.Module):
+class BiLSTMEncoder(GradientCheckpointingLayer):
     def __init__(self, config: DeepTypeConfig) -> None:
         super().__init__()
         self.words = nn.Embedding(config.vocab_size, config.embedding_size)
@@ -52,5 +53,6 @@ class BiLSTMEncoder(nn.Module):
         rows = input_ids % self.words.num_embeddings
         vectors = self.dropout(torch.cat([self.words(rows[..., 0]), self.affixes(rows[..., 1:]).flatten(2)], -1))
         lengths = attention_mask.sum(1).clamp(min=1).cpu()
-        states, _ = self.lstm(pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False))
+        with torch.autocast("cpu", enabled=False):  # Most CPUs have no LSTM for bf16.
+            states, _ = self.lstm(pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False))
         return (pad_packed_sequence(states, batch_first=True, total_length=input_ids.shape[1])[0],)

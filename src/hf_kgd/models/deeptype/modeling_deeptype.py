@@ -33,6 +33,7 @@ class DeepTypeOutput(ModelOutput):
         evidence: `(mentions, labels)`, their smoothed log-probabilities.
         log_probs: `(candidates,)`, each among its mention's.
         mention_probs: `(mentions,)`, how likely it is that a link covers just this span.
+        losses: `(3,)`, the terms of `loss`: means over the typed mentions, the gold candidates and the tagged tokens.
     """
 
     loss: Tensor | None = None
@@ -40,6 +41,7 @@ class DeepTypeOutput(ModelOutput):
     evidence: Tensor | None = None
     log_probs: Tensor | None = None
     mention_probs: Tensor | None = None
+    losses: Tensor | None = None
 
 
 class DeepTypeModel(PreTrainedModel):
@@ -56,6 +58,7 @@ class DeepTypeModel(PreTrainedModel):
     config_class = DeepTypeConfig
     base_model_prefix = "deeptype"
     _supports_sdpa = True
+    supports_gradient_checkpointing = True
 
     def __init__(self, config: DeepTypeConfig) -> None:
         super().__init__(config)
@@ -149,22 +152,24 @@ class DeepTypeModel(PreTrainedModel):
         token_logits, tag_logits = self._read(input_ids, attention_mask)
         logits = _span_means(token_logits, mention_spans)
         candidates = Candidates(candidate_mentions, candidate_log_prior, candidate_labels)
-        loss = None
+        losses = None
         if labels is not None:
-            loss = self._type_loss(logits if label_log_prior is None else logits + label_log_prior, labels)
+            losses = logits.new_zeros(3)
+            losses[0] = self._type_loss(logits if label_log_prior is None else logits + label_log_prior, labels)
             if gold_candidates is not None and self.config.ranking_loss_weight:
                 ranked = rank(logits, self.label_axes, candidates, Smoothing(temperature=self.config.temperature))
-                loss = loss - self.config.ranking_loss_weight * _mean(ranked[gold_candidates])
+                losses[1] = -self.config.ranking_loss_weight * _mean(ranked[gold_candidates])
             if token_tags is not None:
                 tagged = token_tags != NO_LABEL
                 tag_losses = nn.functional.cross_entropy(tag_logits[tagged], token_tags[tagged], reduction="none")
-                loss = loss + self.config.mention_loss_weight * _mean(tag_losses)
+                losses[2] = self.config.mention_loss_weight * _mean(tag_losses)
         return DeepTypeOutput(
-            loss=loss,
+            loss=None if losses is None else losses.sum(),
             logits=logits,
             evidence=label_evidence(logits, self.label_axes, self.smoothing),
             log_probs=rank(logits, self.label_axes, candidates, self.smoothing),
             mention_probs=_mention_probs(tag_logits.detach(), attention_mask, mention_spans),
+            losses=losses,
         )
 
     def _read(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor]:
@@ -175,7 +180,7 @@ class DeepTypeModel(PreTrainedModel):
         logits = [torch.zeros(count, length, head.out_features, device=self.device) for head in heads]
         for start in range(0, count, size):
             part = slice(start, start + size)
-            states = self.encoder(input_ids=input_ids[part], attention_mask=attention_mask[part])[0]
+            states = self.encoder(input_ids[part], attention_mask=attention_mask[part])[0]
             for output, head in zip(logits, heads, strict=True):
                 output[part] = head(states)
         return logits[0], logits[1]

@@ -64,6 +64,7 @@ class GNRModel(PreTrainedModel):
     config_class = GNRConfig
     base_model_prefix = "gnr"
     _supports_sdpa = True
+    supports_gradient_checkpointing = True
     reader: Any  # the config decides which, and so what parts it has
 
     def __init__(self, config: GNRConfig) -> None:

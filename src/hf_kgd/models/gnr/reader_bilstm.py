@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
+from transformers.modeling_layers import GradientCheckpointingLayer
 
 from .configuration_gnr import GNRConfig
 from .document import split_words
@@ -14,7 +15,7 @@ from .query import Query
 from .search import Limit
 
 
-class BiLSTM(nn.Module):
+class BiLSTM(GradientCheckpointingLayer):
     """Stacked bidirectional layers that never read padding. Reversing rows is faster on a CPU than packing them."""
 
     def __init__(self, input_size: int, config: GNRConfig, num_layers: int) -> None:
@@ -32,9 +33,11 @@ class BiLSTM(nn.Module):
         def mirror(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, mirrored).view_as(values)
 
-        for forward, backward in zip(self.forwards, self.backwards, strict=True):
-            states = self.dropout(states)
-            states = torch.cat([forward(states)[0], mirror(backward(mirror(states))[0])], dim=-1)
+        states = states.to(next(self.parameters()).dtype)
+        with torch.autocast("cpu", enabled=False):  # Most CPUs have no LSTM for bf16.
+            for forward, backward in zip(self.forwards, self.backwards, strict=True):
+                states = self.dropout(states)
+                states = torch.cat([forward(states)[0], mirror(backward(mirror(states))[0])], dim=-1)
         return states
 
 
