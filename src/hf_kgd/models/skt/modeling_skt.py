@@ -270,7 +270,9 @@ class SKTModel(PreTrainedModel, GenerationMixin):
         if self.selector.relations is not None:
             evidence = self.selector.relations.gather(batch, users, responses, pools, reranked)
         known = batch["knowledge_labels"] if gold_history else None
-        return self.selector(users, responses, pools, batch["knowledge_mask"], evidence, known)
+        return self.selector(
+            users, responses, pools, batch["knowledge_mask"], evidence, known, batch.get("gumbel_noise")
+        )
 
     def _reply_log_probs(self, targets: Tensor, memory: dict[str, Any]) -> Tensor:
         start = torch.full_like(targets[:, :1], self.generation_config.decoder_start_token_id)

@@ -18,12 +18,15 @@ class Selection(NamedTuple):
     kinds: Tensor | None = None  # the gate's probabilities, (batch, turns, kinds)
 
 
-def choose(logits: Tensor, temperature: float, sample: bool) -> Tensor:
-    """A one-hot choice: a straight-through Gumbel sample, or else the most likely.
+def choose(logits: Tensor, temperature: float, sample: bool, noise: Tensor | None = None) -> Tensor:
+    """A one-hot choice: a straight-through Gumbel sample, with this `noise` or fresh, or else the most likely.
 
     >>> choose(torch.tensor([[0.0, 2.0, 1.0]]), 0.1, sample=False)
     tensor([[0., 1., 0.]])
     """
+    if sample and noise is not None:
+        soft = ((logits + noise) / temperature).softmax(-1)
+        return choose(soft, temperature, sample=False) - soft.detach() + soft
     if sample:
         return nn.functional.gumbel_softmax(logits, tau=temperature, hard=True)
     return nn.functional.one_hot(logits.argmax(-1), logits.shape[-1]).to(logits.dtype)
@@ -60,6 +63,7 @@ class Selector(nn.Module):
         mask: Tensor,
         evidence: Evidence | None = None,
         known: Tensor | None = None,
+        noise: Tensor | None = None,
     ) -> Selection:
         """Walk through the turns.
 
@@ -69,6 +73,7 @@ class Selector(nn.Module):
             mask: True for real candidates, (batch, turns, pool).
             evidence: What `Relations.gather` gives, if relations are on.
             known: True for sentences known to have been used. In a turn that has any, the history takes one of them.
+            noise: Gumbel noise for the samples, (batch, turns, pool), where it must not depend on the batch.
         """
         dialogue = users.new_zeros(len(users), self.dialogue_gru.hidden_size)
         history = users.new_zeros(len(users), self.history_size)
@@ -90,7 +95,8 @@ class Selector(nn.Module):
             prior, posterior = _only(prior, mask[:, turn]), _only(posterior, mask[:, turn])
 
             possible = mask[:, turn] if known is None else known[:, turn] | ~known[:, turn].any(-1, keepdim=True)
-            sample = choose(_only(posterior, possible), self.temperature, sample=self.training)
+            drawn = None if noise is None else noise[:, turn]
+            sample = choose(_only(posterior, possible), self.temperature, self.training, drawn)
             steps.append((prior, posterior, sample))
             if self.history_gru is None:
                 continue
