@@ -132,7 +132,6 @@ def test_a_window_that_the_encoder_cannot_read_is_refused(window, mend, tmp_path
         make_trainer(model, processor, tmp_path)
 
 
-@pytest.mark.parametrize(("name", "value"), [("label_smoothing_factor", 0.1), ("activation_checkpointing", True)])
-def test_arguments_that_would_crash_the_run_are_refused(name, value, tmp_path):
-    with pytest.raises(InputError, match=name):
-        DeepTypeTrainingArguments(str(tmp_path), **{name: value})
+def test_label_smoothing_which_would_crash_the_run_is_refused(tmp_path):
+    with pytest.raises(InputError, match="label_smoothing_factor"):
+        DeepTypeTrainingArguments(str(tmp_path), label_smoothing_factor=0.1)

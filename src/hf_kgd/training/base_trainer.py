@@ -1,128 +1,172 @@
-"""What the three trainers share."""
+"""What the three trainers share: from rows to examples, and from each process's predictions to one set of figures."""
 
 import logging
-from collections.abc import Sized
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-from transformers import Trainer
-from transformers.trainer import TRAINING_ARGS_NAME
-from transformers.trainer_utils import HubStrategy
+import torch
+from peft import PeftModel
+from torch import nn
+from transformers import EarlyStoppingCallback, TrainerCallback
+from transformers.trainer_utils import EvalLoopOutput
 
-from ..data.atomic import atomic_path
-from ..data.hub import check_upload, naming_failure
-from ..presets.downloads import name_parts_by_hub_id
-from .cards.card import Result, is_ours
-from .cards.of_run import run_card, scored
+from ..errors import InputError
+from .base_arguments import BaseTrainingArguments
+from .cards.card_trainer import CardTrainer
+from .checkpoints import CheckpointTrainer
+from .lora import thaw, without_peft
+from .step_trainer import StepTrainer
+from .streams import ExampleStream, is_stream
 
 logger = logging.getLogger(__name__)
 
+_SPECIAL_TOKENS = "bos_token_id", "eos_token_id", "pad_token_id"
 
-class BaseTrainer(Trainer):
-    """A Trainer that writes a model card from its run, with every model that it saves or uploads.
 
-    `rows` is the training data as the caller gave it, and `train_dataset` what the subclass made of it.
-    """
+class BaseTrainer(CardTrainer, CheckpointTrainer, StepTrainer):
+    """A subclass says how its rows are checked, made into examples, collated and scored. `model` may be peft's."""
 
-    def __init__(self, model: Any, args: Any, *, rows: Any = None, **kwargs: Any) -> None:
-        self.card_facts: dict[str, Any] = {}  # fields of `Card`, such as `license`
-        self.train_sources = {} if rows is None else {_name_of(rows) or "train_dataset": _size_of(rows)}
-        self.eval_names: dict[str, str] = {}  # for the card, by metric prefix
-        self._results: dict[int, dict[str, Result]] = {}  # by step, then by the data's name
-        self.lora_rank = getattr(getattr(model, "active_peft_config", None), "r", None)
-        if self.lora_rank or args.hub_strategy == HubStrategy.EVERY_SAVE:
-            # Trainer's uploads on the way lack the model's code, and a LoRA adapter would hide the merged model.
-            args.hub_strategy = HubStrategy.END
-        name_parts_by_hub_id(model.config)
-        super().__init__(model, args, **kwargs)
-        self.model_accepts_loss_kwargs = False  # The models' losses are already means.
+    arguments_class: type[BaseTrainingArguments]
+    if_no_examples = "train_dataset is empty. It needs at least one row."
 
-    def train(self, *args: Any, **kwargs: Any) -> Any:
-        self._results.clear()
-        output = super().train(*args, **kwargs)
-        if self.args.load_best_model_at_end and self.state.best_global_step:
-            self._results = {self.state.global_step: self._results.get(self.state.best_global_step, {})}
-        return output
-
-    def forget_results(self) -> None:
-        """For a change to the model outside `train`: the card must not show an earlier model's figures."""
-        self._results.clear()
-
-    def evaluate(self, eval_dataset: Any = None, ignore_keys: Any = None, metric_key_prefix: str = "eval") -> Any:
-        metrics = super().evaluate(eval_dataset, ignore_keys, metric_key_prefix)
-        rows = self.eval_dataset if eval_dataset is None else eval_dataset
-        if not isinstance(rows, dict):  # Trainer calls this again for each of several.
-            label = "" if metric_key_prefix == "eval" else metric_key_prefix.removeprefix("eval_")
-            rows = self.eval_dataset[rows] if isinstance(rows, str) else rows
-            name = self.eval_names.get(metric_key_prefix) or _labelled(_name_of(rows), label) or "eval_dataset"
-            results = self._results.setdefault(self.state.global_step, {})
-            results[name] = scored(name, rows, metrics, metric_key_prefix)
-        return metrics
-
-    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
-        super().save_model(output_dir, _internal_call)
-        folder = Path(output_dir or self.args.output_dir)
-        (folder / TRAINING_ARGS_NAME).unlink(missing_ok=True)  # A pickle that nothing reads, and it may hold a token.
-        if not _internal_call:
-            self.write_card(folder)
-
-    def create_model_card(
+    def __init__(
         self,
-        language: str | None = None,
-        license: str | None = None,
-        tags: str | list[str] | None = None,
-        model_name: str | None = None,
-        finetuned_from: str | None = None,
-        tasks: str | list[str] | None = None,
-        dataset_tags: str | list[str] | None = None,
-        dataset: str | list[str] | None = None,
-        dataset_args: str | list[str] | None = None,
+        model: Any,
+        args: Any = None,
+        *,
+        processing_class: Any,
+        train_dataset: Iterable[Any] | None = None,
+        **kwargs: Any,
     ) -> None:
-        """Write `output_dir`'s card, and keep these facts for later cards. `tasks` and `dataset_args` are unused."""
-        lists = {"tags": tags, "base_models": finetuned_from, "datasets": dataset_tags or dataset}
-        facts = {key: [value] if isinstance(value, str) else value for key, value in lists.items()}
-        given = {"language": language, "license": license, "name": model_name, **facts}
-        self.card_facts |= {key: value for key, value in given.items() if value}
-        self.write_card(Path(self.args.output_dir))
+        name, args = type(self).__name__, args or self.arguments_class()
+        if not isinstance(args, self.arguments_class):
+            raise TypeError(
+                f"{name} needs its own arguments: {name}(model, {self.arguments_class.__name__}(...), ...)."
+            )
+        if kwargs.get("compute_metrics"):
+            logger.warning(
+                f"{name} ignores compute_metrics. For other metrics, score trainer.predict(rows).predictions."
+            )
+        use_one_gpu(args)
+        self.model, self.args, self.processing_class = model, args, processing_class
+        if isinstance(model, PeftModel):
+            for head in self._heads():
+                thaw(head)
+        self._set_up()
+        examples = None if train_dataset is None else self._training_examples(train_dataset)
+        if examples is not None and not kwargs.get("data_collator"):
+            kwargs["data_collator"] = self._collator(examples)
+        super().__init__(
+            model, args, rows=train_dataset, train_dataset=examples, processing_class=processing_class, **kwargs
+        )
+        self.model_accepts_loss_kwargs = False  # The models' losses are already means.
+        for callback in _KeepSpecialTokens(self.network), *self._callbacks():
+            self.add_callback(callback)
+        if args.early_stopping_patience:
+            self.add_callback(EarlyStoppingCallback(args.early_stopping_patience))
+        if isinstance(self.eval_dataset, dict) and args.metric_for_best_model:
+            prefixes, best = (
+                [f"{name}_" for name in self.eval_dataset],
+                args.metric_for_best_model.removeprefix("eval_"),
+            )
+            args.metric_for_best_model = best if best.startswith(tuple(prefixes)) else prefixes[0] + best
 
-    def write_card(self, folder: Path) -> None:
-        if not self.is_world_process_zero():
-            return
-        readme = folder / "README.md"
-        if readme.exists() and not is_ours(readme.read_text(encoding="utf-8", errors="replace")):
-            logger.warning(f"{readme} is not a card of ours, so it is kept, and no card is written.")
-            return
-        results = list(self._results.get(self.state.global_step, {}).values())
-        card = run_card(self, self.train_sources, results, **{"name": folder.resolve().name, **self.card_facts})
-        with atomic_path(readme) as file:
-            file.write_text(card.text(self.hub_model_id or folder.as_posix()), encoding="utf-8")
+    @property
+    def network(self) -> Any:
+        """The model without peft's wrapper."""
+        return without_peft(self.model)
 
-    def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
-        repo_id = self.args.hub_model_id or Path(self.args.output_dir).absolute().name
-        check_upload(repo_id, token or self.args.hub_token)
-        with naming_failure(repo_id):
-            super().init_hf_repo(token, private)
+    def _set_up(self) -> None:
+        """Check the model against the arguments, and freeze what they say."""
+
+    def _own_rates(self) -> list[tuple[list[nn.Module], float | None]]:
+        """Groups of heads, each with its learning rate if that is not the run's."""
+        return []
+
+    def _heads(self) -> list[nn.Module]:
+        """The parts that are not pretrained. They train beside LoRA."""
+        return [head for heads, _ in self._own_rates() for head in heads]
+
+    def _callbacks(self) -> list[TrainerCallback]:
+        return []
+
+    def _needs_all_rows(self) -> str | None:
+        """The name of a setting that cannot work on a stream."""
+        return None
+
+    def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Any]:
+        raise NotImplementedError
+
+    def _examples(self, rows: list[Any]) -> list[Any]:
+        """What the collator takes, from all the checked rows or from a block of a stream's."""
+        raise NotImplementedError
+
+    def _collator(self, examples: Iterable[Any]) -> Any:
+        raise NotImplementedError
+
+    def _evaluated(self, rows: list[Any], own: list[Any]) -> tuple[list[Any], dict[str, float]]:
+        """The predictions and metrics of all `rows`, of which this process reads its `own`."""
+        raise NotImplementedError
+
+    def _training_examples(self, rows: Iterable[Any]) -> Any:
+        check = partial(self._checked, name="train_dataset")
+        if is_stream(rows):
+            if not (setting := self._needs_all_rows()):
+                stream = ExampleStream(rows, check, self._examples, self.if_no_examples)
+                if self.args.max_steps <= 0:  # The schedule needs an epoch's length.
+                    stream.count()
+                return stream
+            logger.warning(f"{setting} needs all rows at once, so the stream is read into memory.")
+        if not (examples := self._examples(list(check(rows)))):
+            raise InputError(self.if_no_examples)
+        return examples
+
+    def create_optimizer(self, *args: Any, **kwargs: Any) -> torch.optim.Optimizer:
+        is_new, optimizer = self.optimizer is None, super().create_optimizer(*args, **kwargs)
+        for heads, rate in self._own_rates():
+            if is_new and rate is not None:
+                own = dict.fromkeys(weight for head in heads for weight in head.parameters())
+                for group in optimizer.param_groups:
+                    group["params"] = [weight for weight in group["params"] if weight not in own]
+                optimizer.add_param_group({"params": [*own], "lr": rate, "weight_decay": 0.0})
+        return optimizer
+
+    def evaluation_loop(self, dataloader: Any, description: str, **kwargs: Any) -> EvalLoopOutput:
+        rows, prefix = list(self._checked(dataloader.dataset, "eval_dataset")), kwargs.get("metric_key_prefix", "eval")
+        self.model.eval()
+        with self.accelerator.split_between_processes(rows) as own:
+            predictions, scores = self._evaluated(rows, own)
+        best = (self.args.metric_for_best_model or "").removeprefix("eval_")
+        metrics = {f"{prefix}_{name}": value for name, value in scores.items()}
+        if self.is_in_train and best and prefix == "eval" and best not in scores:
+            raise InputError(f"metric_for_best_model is {best!r}. Choose one of {', '.join(scores)}.")
+        return EvalLoopOutput(predictions=predictions, label_ids=None, metrics=metrics, num_samples=len(rows))
+
+    @property
+    def _shows_progress(self) -> bool:
+        return not self.args.disable_tqdm and self.is_local_process_zero()
+
+    @property
+    def _wants_loss(self) -> bool:
+        """Where the loss costs a second pass over the validation rows, it is computed only on request."""
+        return self.args.prediction_loss_only or (self.args.metric_for_best_model or "").endswith("loss")
+
+
+class _KeepSpecialTokens(TrainerCallback):
+    """Trainer copies one tokenizer's special tokens into the model's configs, but each part has its own."""
+
+    def __init__(self, model: Any) -> None:
+        configs = [model.config, *([model.generation_config] if model.can_generate() else [])]
+        self.kept = [(config, {name: getattr(config, name, None) for name in _SPECIAL_TOKENS}) for config in configs]
+
+    def on_train_begin(self, *args: Any, **kwargs: Any) -> None:
+        for config, tokens in self.kept:
+            vars(config).update(tokens)
 
 
 def use_one_gpu(args: Any) -> None:
-    """Keep Trainer from using DataParallel, for batches that cannot be split along their first axis."""
+    """Keep Trainer from using DataParallel: no model's batch can be split along its first axis."""
     if args.n_gpu > 1:
         logger.warning("Training on one GPU. For several, start the run with `accelerate launch`.")
         args._n_gpu = 1
-
-
-def _name_of(rows: Any) -> str:
-    """A `datasets` data set knows its name and split, though for a file the name is only its format's."""
-    name = getattr(getattr(rows, "info", None), "dataset_name", None)
-    if name in (None, "json", "parquet", "csv", "generator"):
-        return ""
-    return f"{name}:{rows.split}" if rows.split else name
-
-
-def _labelled(name: str, label: str) -> str:
-    """The caller's label tells two parts of one split apart."""
-    return f"{name} ({label})" if name and label and not name.endswith(f":{label}") else name or label
-
-
-def _size_of(rows: Any) -> int | None:
-    return len(rows) if isinstance(rows, Sized) else None

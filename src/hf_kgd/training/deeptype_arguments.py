@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, field
 
-import torch
-from transformers import TrainingArguments
-
 from ..errors import InputError
+from .base_arguments import BaseTrainingArguments
 
 
 @dataclass
-class DeepTypeTrainingArguments(TrainingArguments):
+class DeepTypeTrainingArguments(BaseTrainingArguments):
     """`TrainingArguments`, where a batch counts rows or crops, and these. The defaults train as the paper does."""
 
     num_crops: int | None = field(
@@ -27,7 +25,6 @@ class DeepTypeTrainingArguments(TrainingArguments):
     head_learning_rate: float | None = field(
         default=None, metadata={"help": "The learning rate of the output layers, if it is not `learning_rate`."}
     )
-    disable_tqdm: bool = field(default=False, metadata={"help": "Show no progress bars."})
 
     def __post_init__(self) -> None:
         for name in ("swap_rate", "informal_rate", "sentence_share"):
@@ -38,9 +35,4 @@ class DeepTypeTrainingArguments(TrainingArguments):
         for name in ("num_crops", "head_learning_rate"):
             if (value := getattr(self, name)) is not None and value <= 0:
                 raise InputError(f"{name} must be above 0, or null.")
-        for name in ("label_smoothing_factor", "activation_checkpointing", "gradient_checkpointing"):
-            if getattr(self, name):
-                raise InputError(f"DeepType does not support {name}. Leave it out.")
-        self.remove_unused_columns = False  # The collator reads whole passages.
-        self.dataloader_pin_memory &= torch.accelerator.is_available()
         super().__post_init__()

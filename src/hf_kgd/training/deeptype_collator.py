@@ -13,6 +13,7 @@ from ..models.deeptype.modeling_deeptype import BEGINS, GOES_ON, NO_LABEL, OUTSI
 from ..models.deeptype.processing_deeptype import DeepTypeProcessor
 from ..models.deeptype.windows import Window
 from .deeptype_examples import Example, GoldMention
+from .steps import generators
 
 _CAPITALISED = regex.compile(r"(?<=[^\s.!?]\s*)\b\p{Lu}\w+")
 _PUNCTUATION = regex.compile(r"[,.;:!?()\"]")
@@ -33,7 +34,8 @@ class DeepTypeCollator:
         self.frequency = torch.cat([part / part.sum(1, keepdim=True) for part in frequency.split(sizes.tolist(), 1)], 1)
 
     def __call__(self, examples: list[Example]) -> dict[str, Any]:
-        typed = [Example(self._restyled(e.text), [m for m in e.mentions if m.gold]) for e in examples]
+        drawn = zip(examples, generators(examples), strict=True)
+        typed = [Example(self._restyled(e.text, rng), [m for m in e.mentions if m.gold]) for e, rng in drawn]
         inputs, windows = self.processor.encode(typed)
         mentions = [mention for example in typed for mention in example.mentions]
         is_gold = [option.labels == mention.gold for mention in mentions for option in mention.options]
@@ -46,8 +48,8 @@ class DeepTypeCollator:
             inputs["label_log_prior"] = self._label_prior(mentions, inputs, self.name_trust).log()
         return inputs
 
-    def _restyled(self, text: str) -> str:
-        if (draw := random.random()) >= self.informal_rate:
+    def _restyled(self, text: str, rng: random.Random) -> str:
+        if (draw := rng.random()) >= self.informal_rate:
             return text
         lower = "".join(character.lower()[0] for character in text)  # Offsets must hold, and İ grows.
         return _PUNCTUATION.sub(" ", lower) if draw < self.informal_rate / 2 else lower

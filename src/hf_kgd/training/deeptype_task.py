@@ -1,13 +1,13 @@
 """Training DeepType from a recipe, and evaluating it on a file."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from peft import LoraConfig, get_peft_model
 from torch import nn
-from transformers import PreTrainedConfig, set_seed
+from transformers import set_seed
 
 from ..data.linked_text import Row, read_linked_text
 from ..errors import InputError, first_line
@@ -15,64 +15,52 @@ from ..knowledge.type_files import load_type_system
 from ..models.deeptype.knowledge_base import KnowledgeBase
 from ..models.registry import DeepTypeConfig, DeepTypeModel, DeepTypePipeline, DeepTypeProcessor
 from ..presets.downloads import fetch
-from ..presets.loading import load
 from .deeptype_arguments import DeepTypeTrainingArguments
 from .deeptype_evaluation import predict, score
 from .deeptype_trainer import DeepTypeTrainer
-from .recipes import Recipe, field_types
-from .runs import RunSettings, check_validation, run, validation_sets
+from .lora import with_lora
+from .recipes import Recipe
+from .runs import RunSettings, blaming, config_keys, continued, read_recipe, run, validation_sets
 
 logger = logging.getLogger(__name__)
 
-_NOT_SETTINGS = {*field_types(PreTrainedConfig), "encoder_config", "type_system", "format_version"}
-_CONFIG_KEYS = {key: kind for key, kind in field_types(DeepTypeConfig).items() if key not in _NOT_SETTINGS}
+_CONFIG_KEYS = config_keys(DeepTypeConfig, "encoder_config", "type_system")
 _SHAPE_KEYS = {"encoder", "type_system", "vocab_size", "embedding_size", "affix_size", "hidden_size", "num_layers"}
 _SHAPE_KEYS |= {"dropout"}
 
 
 @dataclass
 class DeepTypeSettings(RunSettings):
-    kb: str | None = None
+    model_type: str = "deeptype"
+    kb: str | None = None  # by default that of `model`
     type_system: str = "human"  # the shipped one, or a file
     encoder: str | None = None  # without one, the paper's BiLSTM
     typed_sentences: str | None = None
     window_tokens: int | None = None
-    lora_rank: int | None = None
     encoder_dropout: bool = True
     validation_limit: int | None = None  # rows of each validation file, in place of `limit`
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("lora_rank", "validation_limit"):
-            if (value := getattr(self, name)) is not None and value < 1:
-                raise InputError(f"{name} must be 1 or more, or null.")
+        if self.validation_limit is not None and self.validation_limit < 1:
+            raise InputError("validation_limit must be 1 or more, or null.")
 
 
 def train(recipe: Recipe) -> dict[str, float]:
-    recipe.check_keys([*field_types(DeepTypeSettings), *_CONFIG_KEYS, *field_types(DeepTypeTrainingArguments)])
-    settings, args = recipe.build(DeepTypeSettings), recipe.build(DeepTypeTrainingArguments)
-    for key in ("train_data", "kb"):
-        if not getattr(settings, key):
-            raise InputError(f"{recipe.path} names no {key}. Add it, or pass --{key} FILE.")
-    check_validation(args, settings)
-
+    settings, args = read_recipe(recipe, DeepTypeSettings, DeepTypeTrainingArguments, _CONFIG_KEYS)
     set_seed(args.seed)
-    try:
-        model, processor = _starting_point(recipe, settings, KnowledgeBase(settings.locate(settings.kb)))
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"{recipe.path}: {first_line(error)}.") from None
+    with blaming(recipe):
+        model, processor = _starting_point(recipe, settings)
 
-    def read(source: str, split: str, limit: int | None) -> list[Row]:
-        return [*read_linked_text(settings.locate(source), split, limit or settings.limit)]
+    def read(source: str, split: str = "train", limit: int | None = None) -> Iterator[Row]:
+        return read_linked_text(settings.locate(source), split, limit or settings.limit)
 
-    sources = {source: read(source, "train", None) for source in settings.train_data}
-    validation = {source: read(source, "validation", settings.validation_limit) for source in settings.validation_data}
+    sources = settings.training_sources(read)
+    validation = {name: [*read(name, "validation", settings.validation_limit)] for name in settings.validation_data}
     trainer = DeepTypeTrainer(
         _tuned_as_asked(model, settings),
         args,
-        train_dataset=[row for rows in sources.values() for row in rows],
+        train_dataset=settings.training_rows(sources, args),
         eval_dataset=validation_sets(validation),
         processing_class=processor,
         typed_sentences=settings.typed_sentences and settings.locate(settings.typed_sentences),
@@ -80,18 +68,16 @@ def train(recipe: Recipe) -> dict[str, float]:
     return run(trainer, settings, sources)
 
 
-def _starting_point(
-    recipe: Recipe, settings: DeepTypeSettings, knowledge_base: KnowledgeBase
-) -> tuple[DeepTypeModel, DeepTypeProcessor]:
+def _starting_point(recipe: Recipe, settings: DeepTypeSettings) -> tuple[DeepTypeModel, DeepTypeProcessor]:
     options = recipe.take(_CONFIG_KEYS)
+    knowledge_base = KnowledgeBase(settings.locate(settings.kb)) if settings.kb else None
     if settings.model:
-        pipe = load(settings.model, kb=knowledge_base)
-        if ignored := sorted(_SHAPE_KEYS & recipe.values.keys()):
-            logger.warning(f"{settings.model} keeps its own {', '.join(ignored)}.")
-        pipe.model.config.update({key: value for key, value in options.items() if key not in _SHAPE_KEYS})
+        pipe = continued(recipe, settings, options, _SHAPE_KEYS, kb=knowledge_base)
         pipe.model.config.check_settings()
         pipe.processor.window_tokens = settings.window_tokens or pipe.processor.window_tokens
         return pipe.model, pipe.processor
+    if knowledge_base is None:
+        raise InputError(f"{recipe.path} names no kb. Add it, or pass --kb FILE.")
     located = settings.locate(settings.type_system)
     system = load_type_system(located if Path(located).exists() else settings.type_system, knowledge_base)
     encoder = settings.encoder and fetch(settings.encoder)
@@ -105,16 +91,7 @@ def _tuned_as_asked(model: DeepTypeModel, settings: DeepTypeSettings) -> Any:
         for layer in model.encoder.modules():
             if isinstance(layer, nn.Dropout):
                 layer.p = 0.0
-    if not settings.lora_rank:
-        return model
-    if model.config.encoder_config is None:
-        raise InputError("lora_rank is for a pretrained encoder. Name one, or remove it.")
-    targets = [name for name, layer in model.encoder.named_modules(prefix="encoder") if isinstance(layer, nn.Linear)]
-    lora = LoraConfig(r=settings.lora_rank, lora_alpha=2 * settings.lora_rank, target_modules="|".join(targets))
-    wrapped = get_peft_model(model, lora)
-    model.type_head.requires_grad_(True)
-    model.mention_head.requires_grad_(True)
-    return wrapped
+    return with_lora(model, [model.encoder], settings.lora_rank) if settings.lora_rank else model
 
 
 def evaluate(pipe: DeepTypePipeline, source: str, limit: int | None) -> tuple[dict[str, float], list[dict[str, Any]]]:

@@ -1,29 +1,29 @@
 """A Trainer that takes linked-text rows as they are."""
 
+import copy
 import logging
 import math
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
 from accelerate.utils import gather_object
-from torch.utils.data import Sampler
-from transformers.trainer_pt_utils import LengthGroupedSampler
-from transformers.trainer_utils import EvalLoopOutput
+from torch import nn
 
-from ..data.linked_text import check_linked_text
+from ..data.linked_text import Row, check_linked_text
 from ..errors import InputError
+from ..models.deeptype.modeling_deeptype import NO_LABEL
 from ..models.deeptype.processing_deeptype import MIN_WINDOW_TOKENS
 from ..models.registry import DeepTypeModel, DeepTypePipeline, DeepTypeProcessor
-from .base_trainer import BaseTrainer, use_one_gpu
+from .base_trainer import BaseTrainer
 from .deeptype_arguments import DeepTypeTrainingArguments
 from .deeptype_collator import DeepTypeCollator
 from .deeptype_crops import NameSwaps, draw_crops
 from .deeptype_evaluation import predict, score
 from .deeptype_examples import Example, linked_examples, read_typed_sentences
 from .deeptype_smoothing import calibrate
+from .streams import BLOCK_ROWS, ExampleStream, blocks
 
 logger = logging.getLogger(__name__)
 
@@ -36,84 +36,91 @@ class DeepTypeTrainer(BaseTrainer):
         trainer = DeepTypeTrainer(model, args, train_dataset=rows, eval_dataset=held_out, processing_class=processor)
         trainer.train()
 
-    A data set is a list of rows or a `datasets.Dataset`. The smoothing is fitted on `eval_dataset`, or on the first of
-    several, when training ends. `typed_sentences` is a file of sentences for types that the rows seldom show.
+    A data set is a list of rows, a `datasets.Dataset` or a stream. The smoothing is fitted on `eval_dataset`, or on the
+    first of several, when training ends. `typed_sentences` is a file of sentences for types that the rows seldom show.
     """
+
+    arguments_class = DeepTypeTrainingArguments
+    if_no_examples = "No training mention's entity has a type in the knowledge base. Check that the two match."
 
     def __init__(
         self,
         model: DeepTypeModel,
         args: DeepTypeTrainingArguments | None = None,
         *,
-        processing_class: DeepTypeProcessor,
-        train_dataset: Iterable[Any] | None = None,
         typed_sentences: str | Path | None = None,
         **kwargs: Any,
     ) -> None:
-        args = args or DeepTypeTrainingArguments()
-        if not isinstance(args, DeepTypeTrainingArguments):
-            raise TypeError("DeepTypeTrainer needs its own arguments: DeepTypeTrainingArguments(...).")
-        if model.config.type_system != processing_class.type_system:
+        self._typed_sentences = typed_sentences
+        super().__init__(model, args, **kwargs)
+
+    def _own_rates(self) -> list[tuple[list[nn.Module], float | None]]:
+        return [([self.network.type_head, self.network.mention_head], self.args.head_learning_rate)]
+
+    def _set_up(self) -> None:
+        model = self.network
+        if model.config.type_system != self.processing_class.type_system:
             raise InputError("The model and the processor have different type systems. Make both from the same one.")
-        _check_window(model, processing_class)
-        use_one_gpu(args)  # DataParallel would part the mentions from their windows.
-        if args.bf16 and args.device.type == "cpu" and model.config.encoder_config is not None:
+        _check_window(model, self.processing_class)
+        if self.args.bf16 and self.args.device.type == "cpu" and model.config.encoder_config is not None:
             model.encoder.set_attn_implementation("eager")  # The fused kernel's backward pass doubles a step there.
-        examples = None
-        if train_dataset is not None:
-            try:
-                processing_class.system.check(processing_class.knowledge_base)
-            except ValueError as error:
-                raise InputError(f"Training cannot start: {str(error).rstrip('.')}.") from None
-            sentences = read_typed_sentences(typed_sentences, processing_class) if typed_sentences else []
-            linked = linked_examples([*check_linked_text(train_dataset, "train_dataset")], processing_class)
-            examples = _augmented(linked, sentences, args)
-            collator = DeepTypeCollator(processing_class, examples, args.informal_rate, args.name_trust)
-            kwargs.setdefault("data_collator", collator)
-        super().__init__(
-            model, args, rows=train_dataset, train_dataset=examples, processing_class=processing_class, **kwargs
-        )
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler | None:
-        texts = [example.text.encode(errors="replace").decode() for example in self.train_dataset]
-        lengths: list[int] = []
-        for start in range(0, len(texts), 1000):
-            lengths += map(len, self.processing_class.tokenizer(texts[start : start + 1000], verbose=False).input_ids)
-        return LengthGroupedSampler(self.args.train_batch_size, lengths=lengths)
+    def _needs_all_rows(self) -> str | None:
+        return "num_crops" if self.args.num_crops else "typed_sentences" if self._typed_sentences else None
 
-    def create_optimizer(self, *args: Any, **kwargs: Any) -> torch.optim.Optimizer:
-        if self.optimizer is not None or self.args.head_learning_rate is None:
-            return super().create_optimizer(*args, **kwargs)
-        optimizer = super().create_optimizer(*args, **kwargs)
-        heads = dict.fromkeys([*self.model.type_head.parameters(), *self.model.mention_head.parameters()])
-        for group in optimizer.param_groups:
-            group["params"] = [weight for weight in group["params"] if weight not in heads]
-        optimizer.add_param_group({"params": [*heads], "lr": self.args.head_learning_rate, "weight_decay": 0.0})
-        return optimizer
+    def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Row]:
+        return check_linked_text(rows, name)
+
+    def _examples(self, rows: list[Row]) -> list[Example]:
+        processor = self.processing_class
+        try:
+            processor.system.check(processor.knowledge_base)
+        except ValueError as error:
+            raise InputError(f"Training cannot start: {str(error).rstrip('.')}.") from None
+        sentences = read_typed_sentences(self._typed_sentences, processor) if self._typed_sentences else []
+        linked = linked_examples(rows, processor)
+        return _augmented(linked, sentences, self.args) if linked else []
+
+    def _collator(self, examples: Iterable[Example]) -> DeepTypeCollator:
+        sample = examples.first_block() if isinstance(examples, ExampleStream) else [*examples]
+        return DeepTypeCollator(self.processing_class, sample, self.args.informal_rate, self.args.name_trust)
+
+    @staticmethod
+    def _count(examples: Sequence[Example], inputs: Mapping[str, Any]) -> list[int]:
+        tagged = int((inputs["token_tags"] != NO_LABEL).sum()) if "token_tags" in inputs else 0
+        return [int((inputs["labels"][:, 0] >= 0).sum()), len(inputs.get("gold_candidates", ())), tagged]
+
+    def _groups_by_length(self) -> bool:
+        return True
+
+    def _lengths(self, examples: Sequence[Example]) -> list[int]:
+        texts = (example.text.encode(errors="replace").decode() for example in examples)
+        tokenizer = self.processing_class.tokenizer
+        return [len(ids) for part in blocks(texts, BLOCK_ROWS) for ids in tokenizer(part, verbose=False).input_ids]
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
         output = super().train(*args, **kwargs)
         held_out = next(iter(self.eval_dataset.values())) if isinstance(self.eval_dataset, dict) else self.eval_dataset
         rows = [] if held_out is None else [*check_linked_text(held_out, "eval_dataset")]
-        if fitted := calibrate(self._linker(), self.processing_class, rows, not self.args.disable_tqdm):
+        if fitted := calibrate(self.network.eval(), self.processing_class, rows, self._shows_progress):
             output.metrics.update(fitted)
             self.forget_results()
-        else:
+        elif rows or not self.network.name_or_path:  # A checkpoint has its own.
             logger.warning("No validation mention has its gold among several candidates: the smoothing is not fitted.")
         return output
 
-    def evaluation_loop(self, dataloader: Any, description: str, **kwargs: Any) -> EvalLoopOutput:
-        rows, model = [*check_linked_text(dataloader.dataset, "eval_dataset")], self._linker()
-        pipe = DeepTypePipeline(model=model, processor=self.processing_class, device=model.device)
-        with self.accelerator.split_between_processes(rows) as own:
-            records = predict(pipe, own, self.args.eval_batch_size, not self.args.disable_tqdm)
-        records, prefix = gather_object(records), kwargs.get("metric_key_prefix", "eval")
-        metrics = {f"{prefix}_{name}": value for name, value in score(records, "eval_dataset").items()}
-        return EvalLoopOutput(predictions=records, label_ids=None, metrics=metrics, num_samples=len(rows))
-
-    def _linker(self) -> DeepTypeModel:
-        model = self.accelerator.unwrap_model(self.model).eval()
-        return model.get_base_model() if hasattr(model, "get_base_model") else model
+    def _evaluated(self, rows: list[Row], own: list[Row]) -> tuple[list[Any], dict[str, float]]:
+        model, processor, loss = self.network, self.processing_class, {}
+        pipe = DeepTypePipeline(model=model, processor=processor, device=model.device)
+        records = gather_object(predict(pipe, own, self.args.eval_batch_size, self._shows_progress))
+        if self._wants_loss:
+            # The loss of training, on texts as they are. What a name alone says is part of it.
+            collator = copy.copy(self.data_collator)
+            if not isinstance(collator, DeepTypeCollator):
+                collator = self._collator(linked_examples(rows, processor))
+            collator.informal_rate = 0.0
+            loss = self._loss_metric(linked_examples(own, processor), collator)
+        return records, loss | score(records, "eval_dataset")
 
 
 def _check_window(model: DeepTypeModel, processor: DeepTypeProcessor) -> None:
@@ -126,8 +133,6 @@ def _check_window(model: DeepTypeModel, processor: DeepTypeProcessor) -> None:
 
 
 def _augmented(linked: list[Example], sentences: Sequence[Example], args: DeepTypeTrainingArguments) -> list[Example]:
-    if not linked:
-        raise InputError("No training mention's entity has a type in the knowledge base. Check that the two match.")
     rng, originals = random.Random(args.seed), [*linked, *sentences]
     examples = draw_crops(linked, sentences, args.num_crops, args.sentence_share, rng) if args.num_crops else originals
     if args.swap_rate:

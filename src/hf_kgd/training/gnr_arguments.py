@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from transformers import TrainingArguments
-
 from ..data.swaps.swapper import DEFAULT_NER_MODEL
 from ..errors import InputError
+from .base_arguments import BaseTrainingArguments
 
 
 @dataclass
-class GNRTrainingArguments(TrainingArguments):
+class GNRTrainingArguments(BaseTrainingArguments):
     """`TrainingArguments`, where a batch counts questions, and these."""
 
     weight_noise: float = field(
@@ -29,7 +28,6 @@ class GNRTrainingArguments(TrainingArguments):
     swap_ner_model: str = field(
         default=DEFAULT_NER_MODEL, metadata={"help": 'The model that finds names without swap_kb, or "none".'}
     )
-    disable_tqdm: bool = field(default=False, metadata={"help": "Show no progress bars."})
 
     def __post_init__(self) -> None:
         for name in ("weight_noise", "scorer_learning_rate", "stage_learning_rate", "num_swaps"):
@@ -37,6 +35,5 @@ class GNRTrainingArguments(TrainingArguments):
                 raise InputError(f"{name} must be 0 or more.")
         if self.dataloader_num_workers:
             raise InputError("dataloader_num_workers must be 0: this model tokenizes only what its search reads.")
-        self.remove_unused_columns = False  # The collator reads whole rows.
         self.dataloader_pin_memory = False  # A batch is mostly text.
         super().__post_init__()

@@ -18,7 +18,6 @@ class FreshSwaps(TrainerCallback):
     def __init__(self, rows: list[Row], args: GNRTrainingArguments) -> None:
         self._swaps = TypeSwaps(rows, kb=args.swap_kb, ner_model=args.swap_ner_model)
         self._rows, self._real, self._epoch = rows, len(rows), -1
-        self.lengths = [len(row["context"]) for row in rows]  # which a sampler may hold on to
         self._draw(args, 0)
 
     def on_epoch_begin(self, args: GNRTrainingArguments, state: Any, control: Any, **kwargs: Any) -> None:
@@ -26,7 +25,5 @@ class FreshSwaps(TrainerCallback):
 
     def _draw(self, args: GNRTrainingArguments, epoch: int) -> None:
         if epoch != self._epoch:
-            swapped = self._swaps.draw(args.num_swaps, f"{args.seed}, epoch {epoch}")
-            self._rows[self._real :] = swapped
-            self.lengths[self._real :] = [len(row["context"]) for row in swapped]
+            self._rows[self._real :] = self._swaps.draw(args.num_swaps, f"{args.seed}, epoch {epoch}")
             self._epoch = epoch

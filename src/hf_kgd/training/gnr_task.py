@@ -1,35 +1,38 @@
 """Training the Globally Normalized Reader from a recipe, and evaluating it on a file."""
 
 import logging
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
-from transformers import PreTrainedConfig, set_seed
+from transformers import set_seed
 
+from ..data.rows import read_rows
 from ..data.squad import Row, mend_offsets, read_questions
 from ..data.word_vectors import read_glove, read_model_embeddings
-from ..errors import InputError, first_line
+from ..errors import InputError
 from ..models.registry import GNRConfig, GNRModel, GNRPipeline, GNRProcessor
 from ..presets.downloads import fetch
-from ..presets.loading import load
 from .gnr_arguments import GNRTrainingArguments
 from .gnr_evaluation import check_limits, has_unanswerable, predict, score
 from .gnr_lexical import fit_lexical_scorer
-from .gnr_trainer import GNRTrainer
-from .recipes import Recipe, field_types
-from .runs import RunSettings, check_validation, run, validation_sets
+from .gnr_trainer import GNRTrainer, checked_lazily
+from .lora import with_lora
+from .recipes import Recipe
+from .runs import RunSettings, blaming, config_keys, continued, read_recipe, run, validation_sets
 
 logger = logging.getLogger(__name__)
 
-_DERIVED = {"reader", "vocab_size", "embedding_size", "learn_no_answer", "format_version"}
-_NOT_SETTINGS = {*field_types(PreTrainedConfig), *GNRConfig.sub_configs_defaults, *_DERIVED}
-_CONFIG_KEYS = {key: kind for key, kind in field_types(GNRConfig).items() if key not in _NOT_SETTINGS}
+_CONFIG_KEYS = config_keys(GNRConfig, "reader", "vocab_size", "embedding_size", "learn_no_answer")
 _SHAPE_KEYS = {"encoder", "reranker", "glove", "embeddings", "hidden_size", "num_layers"}
 _SHAPE_KEYS |= {"lstm_dropout", "linear_dropout"}
 
 
 @dataclass
 class GNRSettings(RunSettings):
+    model_type: str = "gnr"
     encoder: str | None = None  # with reranker, the transformer reader
     reranker: str | None = None
     glove: str | None = None  # either of these, the BiLSTM reader
@@ -42,32 +45,34 @@ class GNRSettings(RunSettings):
 
 
 def train(recipe: Recipe) -> dict[str, float]:
-    recipe.check_keys([*field_types(GNRSettings), *_CONFIG_KEYS, *field_types(GNRTrainingArguments)])
-    settings, args = recipe.build(GNRSettings), recipe.build(GNRTrainingArguments)
-    if not settings.train_data:
-        raise InputError(f"{recipe.path} names no train_data. Add it, or pass --train_data FILE.")
-    check_validation(args, settings)
+    settings, args = read_recipe(recipe, GNRSettings, GNRTrainingArguments, _CONFIG_KEYS)
 
     def read(source: str, split: str, articles: int | None = None) -> list[Row]:
         return read_questions(settings.locate(source), split, settings.limit, slice(articles), settings.whole_articles)
 
-    sources = {source: read(source, "train", settings.train_articles) for source in settings.train_data}
-    rows = [row for questions in sources.values() for row in questions]
+    def stream(source: str) -> Iterable[Row]:
+        rows = read_rows(settings.locate(source))
+        place, first = next(rows)
+        if settings.train_articles or settings.whole_articles or (isinstance(first, Mapping) and "data" in first):
+            return whole(source)  # A nested file is one JSON value.
+        return checked_lazily(islice(chain([(place, first)], rows), settings.limit))
+
+    whole = partial(read, split="train", articles=settings.train_articles)
+    sources = settings.training_sources(stream if settings.streaming else whole)
     validation = {
         source: read(source, "validation", settings.validation_articles) for source in settings.validation_data
     }
     lexical_rows = read(settings.lexical_data, "train", settings.lexical_articles) if settings.lexical_data else []
 
     set_seed(args.seed)
-    try:
+    with blaming(recipe):
         model, processor = _starting_point(recipe, settings)
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"{recipe.path}: {first_line(error)}.") from None
     for questions in validation.values():
         check_limits(model, processor, questions)
-    eval_dataset = validation_sets(validation)
+    if settings.lora_rank:
+        parts = [model.reader.encoder, model.reader.reranker] if model.config.reader == "transformer" else []
+        model = with_lora(model, parts, settings.lora_rank)
+    rows, eval_dataset = settings.training_rows(sources, args), validation_sets(validation)
     trainer = GNRTrainer(model, args, train_dataset=rows, eval_dataset=eval_dataset, processing_class=processor)
     if lexical_rows:
         if model.config.reader != "transformer":
@@ -80,12 +85,7 @@ def train(recipe: Recipe) -> dict[str, float]:
 def _starting_point(recipe: Recipe, settings: GNRSettings) -> tuple[GNRModel, GNRProcessor]:
     options = recipe.take(_CONFIG_KEYS)
     if settings.model:
-        pipe = load(settings.model)
-        if not isinstance(pipe, GNRPipeline):
-            raise InputError(f"{recipe.places['model']}: {settings.model} is not a GNR model. Check model_type.")
-        if ignored := sorted(_SHAPE_KEYS & recipe.values.keys()):
-            logger.warning(f"{settings.model} keeps its own {', '.join(ignored)}.")
-        pipe.model.config.update({key: value for key, value in options.items() if key not in _SHAPE_KEYS})
+        pipe = continued(recipe, settings, options, _SHAPE_KEYS)
         pipe.model.config.check_settings()
         return pipe.model, pipe.processor
     if settings.encoder and settings.reranker and not (settings.glove or settings.embeddings):

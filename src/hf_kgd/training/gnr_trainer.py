@@ -1,23 +1,23 @@
 """A Trainer that takes SQuAD rows as they are."""
 
-from collections.abc import Iterable
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from accelerate.utils import gather_object
 from torch import nn
-from torch.utils.data import Sampler
-from transformers.trainer_pt_utils import LengthGroupedSampler
-from transformers.trainer_utils import EvalLoopOutput
+from transformers import TrainerCallback
 
 from ..data.squad import Row, check_questions, mend_offsets
 from ..errors import InputError
-from ..models.registry import GNRModel, GNRPipeline, GNRProcessor
+from ..models.registry import GNRPipeline, GNRProcessor
 from .base_trainer import BaseTrainer
 from .gnr_arguments import GNRTrainingArguments
 from .gnr_evaluation import check_limits, has_unanswerable, predict, score
 from .gnr_swaps import FreshSwaps
+from .lora import has_adapters
 
 
 @dataclass
@@ -28,6 +28,13 @@ class GNRCollator:
         return self.processor(*([row[column] for row in rows] for column in ("question", "context", "answers")))
 
 
+def checked_lazily(placed_rows: Iterable[tuple[str, Any]]) -> Iterator[Row]:
+    """`check_questions`, a row at a time."""
+    for number, (place, row) in enumerate(placed_rows, 1):
+        row = row if isinstance(row, Mapping) else {}
+        yield from check_questions([{"place": place, **row, "id": number if row.get("id") is None else row["id"]}], "")
+
+
 class GNRTrainer(BaseTrainer):
     """Trains `GNRModel` by beam search with early updates, and reports exact match and F1.
 
@@ -36,67 +43,65 @@ class GNRTrainer(BaseTrainer):
         trainer.train()
         trainer.evaluate(validation_rows)
 
-    A data set is a list of rows with the Hub's `squad` columns, or a `datasets.Dataset`. Offsets that miss their answer
-    are mended. If some questions have no answer, the model learns to say so.
+    A data set is a list of rows with the Hub's `squad` columns, a `datasets.Dataset` or a stream. Offsets that miss
+    their answer are mended. If some questions have no answer, the model learns to say so.
     """
 
-    def __init__(
-        self,
-        model: GNRModel,
-        args: GNRTrainingArguments | None = None,
-        *,
-        processing_class: GNRProcessor,
-        train_dataset: Iterable[Any] | None = None,
-        **kwargs: Any,
-    ) -> None:
-        args = args or GNRTrainingArguments()
-        if not isinstance(args, GNRTrainingArguments):
-            raise TypeError("GNRTrainer needs its own arguments: GNRTrainer(model, GNRTrainingArguments(...), ...).")
-        if args.freeze_encoders and model.config.reader != "transformer":
-            raise InputError("freeze_encoders is for the transformer reader. Remove it.")
-        self._frozen = [model.reader.encoder, model.reader.reranker] if args.freeze_encoders else []
-        for part in self._frozen:
-            part.requires_grad_(False)
-        rows = None
-        if train_dataset is not None:
-            rows = mend_offsets(check_questions(train_dataset, "train_dataset"))
-            check_limits(model, processing_class, rows)
-            model.config.learn_no_answer |= has_unanswerable(rows)
-        self._swaps = FreshSwaps(rows, args) if rows and args.num_swaps else None
-        kwargs.setdefault("data_collator", GNRCollator(processing_class))
-        super().__init__(
-            model, args, rows=train_dataset, train_dataset=rows, processing_class=processing_class, **kwargs
-        )
-        if self._swaps:
-            self.add_callback(self._swaps)
+    arguments_class = GNRTrainingArguments
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler | None:
-        if self.model.config.reader != "bilstm":
-            return super()._get_train_sampler(train_dataset)
-        lengths = self._swaps.lengths if self._swaps else [len(row["context"]) for row in self.train_dataset]
-        return LengthGroupedSampler(self.args.train_batch_size, lengths=lengths)
-
-    def create_optimizer(self, *args: Any, **kwargs: Any) -> torch.optim.Optimizer:
+    def _own_rates(self) -> list[tuple[list[nn.Module], float | None]]:
         """A rate that suits pretrained encoders would leave the few new weights where they began."""
-        if self.optimizer is not None or self.model.config.reader != "transformer":
-            return super().create_optimizer(*args, **kwargs)
-        optimizer, reader = super().create_optimizer(*args, **kwargs), self.model.reader
-        rates = {
-            reader.lexical_scorer: self.args.scorer_learning_rate,
-            reader.stage_weights: self.args.stage_learning_rate,
-        }
-        for part, rate in rates.items():
-            own = set(part.parameters())
-            for group in optimizer.param_groups:
-                group["params"] = [weight for weight in group["params"] if weight not in own]
-            optimizer.add_param_group({"params": list(part.parameters()), "lr": rate, "weight_decay": 0.0})
-        return optimizer
+        if self.network.config.reader != "transformer":
+            return []
+        reader, args = self.network.reader, self.args
+        return [
+            ([reader.lexical_scorer], args.scorer_learning_rate),
+            ([reader.stage_weights], args.stage_learning_rate),
+        ]
+
+    def _set_up(self) -> None:
+        if self.args.freeze_encoders and self.network.config.reader != "transformer":
+            raise InputError("freeze_encoders is for the transformer reader. Remove it.")
+        reader = self.network.reader
+        self._frozen = [reader.encoder, reader.reranker] if self.args.freeze_encoders else []
+        for part in self._frozen:
+            if has_adapters(part):
+                raise InputError("freeze_encoders would freeze the LoRA weights too. Remove one of the two.")
+            part.requires_grad_(False)
+
+    def _needs_all_rows(self) -> str | None:
+        return "num_swaps" if self.args.num_swaps else None
+
+    def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Row]:
+        return checked_lazily((f"{name}, row {number}", row) for number, row in enumerate(rows, 1))
+
+    def _examples(self, rows: list[Row]) -> list[Row]:
+        rows = mend_offsets(rows)
+        check_limits(self.network, self.processing_class, rows)
+        self.network.config.learn_no_answer |= has_unanswerable(rows)
+        return rows
+
+    def _callbacks(self) -> list[TrainerCallback]:
+        return [FreshSwaps(self.train_dataset, self.args)] if self.args.num_swaps and self.train_dataset else []
+
+    def _collator(self, examples: Iterable[Row]) -> GNRCollator:
+        return GNRCollator(self.processing_class)
+
+    def _groups_by_length(self) -> bool:
+        return self.network.config.reader == "bilstm"
+
+    def _lengths(self, examples: Sequence[Row]) -> list[int]:
+        return [len(row["context"]) for row in examples]
 
     def training_step(self, model: nn.Module, *args: Any, **kwargs: Any) -> torch.Tensor:
         lstms = [module for module in model.modules() if isinstance(module, nn.LSTM) and self.args.weight_noise]
         clean = {weight: weight.detach().clone() for lstm in lstms for weight in lstm.parameters()}
+        # One draw for the step, whichever process or batch asks.
+        generator = torch.Generator().manual_seed(
+            random.Random(f"{self.args.seed} {self.state.global_step}").getrandbits(63)
+        )
         for weight in clean:
-            weight.data.add_(torch.randn_like(weight), alpha=self.args.weight_noise)
+            weight.data.add_(torch.randn(weight.shape, generator=generator).to(weight), alpha=self.args.weight_noise)
         loss = super().training_step(model, *args, **kwargs)
         for weight, value in clean.items():
             weight.data.copy_(value)
@@ -107,13 +112,12 @@ class GNRTrainer(BaseTrainer):
             part.eval()  # Dropout would make the stages look less reliable than they are.
         return super().compute_loss(*args, **kwargs)
 
-    def evaluation_loop(self, dataloader: Any, description: str, **kwargs: Any) -> EvalLoopOutput:
-        rows = check_questions(dataloader.dataset, "eval_dataset")
-        model = self.accelerator.unwrap_model(self.model).eval()
-        check_limits(model, self.processing_class, rows)
-        pipe = GNRPipeline(model=model, processor=self.processing_class, device=model.device)
-        with self.accelerator.split_between_processes(rows) as own:
-            found = predict(pipe, own, has_unanswerable(rows), self.args.eval_batch_size, not self.args.disable_tqdm)
-        found, prefix = gather_object(found), kwargs.get("metric_key_prefix", "eval")
-        metrics = {f"{prefix}_{name}": value for name, value in score(found, rows).items()}
-        return EvalLoopOutput(predictions=found, label_ids=None, metrics=metrics, num_samples=len(rows))
+    def _evaluated(self, rows: list[Row], own: list[Row]) -> tuple[list[Any], dict[str, float]]:
+        model, processor = self.network, self.processing_class
+        check_limits(model, processor, rows)
+        pipe = GNRPipeline(model=model, processor=processor, device=model.device)
+        found = gather_object(
+            predict(pipe, own, has_unanswerable(rows), self.args.eval_batch_size, self._shows_progress)
+        )
+        loss = self._loss_metric(mend_offsets(own), GNRCollator(processor)) if self._wants_loss else {}
+        return found, loss | score(found, rows)

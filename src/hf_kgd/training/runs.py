@@ -1,21 +1,30 @@
 """What every `hf-kgd train` run has, whichever model it trains."""
 
 import json
-from collections.abc import Mapping, Sized
+import logging
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from peft import PeftModel
-from transformers import PrinterCallback, ProgressCallback
-from transformers.trainer_utils import get_last_checkpoint
+from transformers import PreTrainedConfig, PrinterCallback, ProgressCallback
 
-from ..data.atomic import atomic_checkpoint, atomic_path
+from ..data.atomic import atomic_path
 from ..data.hub import naming_failure
 from ..data.rows import is_hub_id
-from ..errors import InputError
+from ..errors import InputError, first_line
+from ..presets.loading import load
 from ..presets.weights import save_trained_weights
 from .base_trainer import BaseTrainer
+from .cards.card_trainer import size_of
+from .recipes import Recipe, field_types
+from .streams import Interleaved, Reread
+
+logger = logging.getLogger(__name__)
+
+Sources = dict[str, Iterable[Any]]
 
 
 @dataclass
@@ -28,6 +37,8 @@ class RunSettings:
     train_data: list[str] = field(default_factory=list)
     validation_data: list[str] = field(default_factory=list)
     limit: int | None = None  # rows of each file
+    streaming: bool = False  # read the training rows as they are needed
+    lora_rank: int | None = None  # tune the pretrained parts through LoRA
     preset_weights: str | None = None  # where to also write the trained weights alone
     license: str | None = None  # of the weights, for their card
 
@@ -38,9 +49,78 @@ class RunSettings:
         inside = Path(self.data_dir, source)
         return source if is_hub_id(source) and not inside.exists() else str(inside)
 
+    def training_sources(self, read: Callable[[str], Iterable[Any]]) -> Sources:
+        """The rows that `read` gives for each source: a list, or with `streaming` rows that are not yet read."""
+        sources: Sources = {}
+        for source in dict.fromkeys(self.train_data):
+            if (times := self.train_data.count(source)) > 1:
+                logger.warning(f"train_data lists {source} {times} times, so an epoch has each of its rows as often.")
+            rows = Reread(partial(_repeated, read, source, times))
+            sources[source] = rows if self.streaming else list(rows)
+        return sources
+
+    def training_rows(self, sources: Sources, args: Any) -> Iterable[Any]:
+        if not self.streaming:
+            return [row for rows in sources.values() for row in rows]
+        seed = args.seed if args.data_seed is None else args.data_seed
+        return Interleaved([*sources.values()], None if args.train_sampling_strategy == "sequential" else seed)
+
     def __post_init__(self) -> None:
         if self.limit is not None and self.limit < 1:
             raise InputError("limit must be 1 or more, or null for all rows.")
+        if self.lora_rank is not None and self.lora_rank < 0:
+            raise InputError("lora_rank must be 1 or more, or null.")
+        self.validation_data = list(dict.fromkeys(self.validation_data))
+
+
+def _repeated(read: Callable[[str], Iterable[Any]], source: str, times: int) -> Iterator[Any]:
+    return (row for _ in range(times) for row in read(source))
+
+
+def config_keys(config_class: type[PreTrainedConfig], *derived: str) -> dict[str, Any]:
+    """The fields of a model's config that a recipe may set, with their types."""
+    others = {*field_types(PreTrainedConfig), *config_class.sub_configs_defaults, "format_version", *derived}
+    return {key: kind for key, kind in field_types(config_class).items() if key not in others}
+
+
+def read_recipe(recipe: Recipe, settings_class: type, arguments_class: type, other_keys: Iterable[str]) -> Any:
+    """A run's settings and its trainer's arguments."""
+    recipe.check_keys([*field_types(settings_class), *other_keys, *field_types(arguments_class)])
+    settings, args = recipe.build(settings_class), recipe.build(arguments_class)
+    if not settings.train_data:
+        raise InputError(f"{recipe.path} names no train_data. Add it, or pass --train_data FILE.")
+    if args.early_stopping_patience and not settings.validation_data:
+        raise InputError("early_stopping_patience needs validation_data. Name some, or leave it out.")
+    if args.eval_strategy != "no" and not settings.validation_data:
+        raise InputError("eval_strategy needs validation_data. Name some, or pass --eval_strategy no.")
+    if args.local_process_index:  # The machine's first process says the same.
+        for name in ("hf_kgd", "transformers.hf_kgd"):
+            logging.getLogger(name).setLevel(logging.ERROR)
+    return settings, args
+
+
+def continued(
+    recipe: Recipe, settings: RunSettings, options: Mapping[str, Any], shape_keys: Collection[str], **loading: Any
+) -> Any:
+    """The pipeline of the recipe's `model`, with those of the recipe's `options` that fit its weights."""
+    pipe = load(str(settings.model), **loading)
+    if (found := pipe.model.config.model_type) != settings.model_type.lower():
+        raise InputError(f"{recipe.places['model']}: {settings.model} is a {found} model. Set model_type to that.")
+    if ignored := sorted(recipe.values.keys() & shape_keys):
+        logger.warning(f"{settings.model} keeps its own {', '.join(ignored)}.")
+    pipe.model.config.update({key: value for key, value in options.items() if key not in shape_keys})
+    return pipe
+
+
+@contextmanager
+def blaming(recipe: Recipe) -> Iterator[None]:
+    """A model that refuses its settings has them from the recipe."""
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{recipe.path}: {first_line(error)}.") from None
 
 
 def validation_sets(by_source: dict[str, Any]) -> Any:
@@ -57,47 +137,29 @@ class _ProgressOnStderr(ProgressCallback):
             self.training_bar.write(line, file=self.training_bar.fp)
 
 
-def check_validation(args: Any, settings: RunSettings) -> None:
-    if args.eval_strategy != "no" and not settings.validation_data:
-        raise InputError("eval_strategy needs validation_data. Name some, or pass --eval_strategy no.")
-
-
-def _checkpoint_to_resume(args: Any) -> str | None:
-    named = args.resume_from_checkpoint
-    if named in (None, "no"):
-        return None
-    checkpoint = get_last_checkpoint(args.output_dir) if named == "true" else named
-    if not checkpoint or not Path(checkpoint, "trainer_state.json").exists():
-        raise InputError(f"{checkpoint or args.output_dir} holds no run to resume. Leave resume_from_checkpoint out.")
-    return checkpoint
-
-
-def _describe_data(trainer: BaseTrainer, settings: RunSettings, sources: Mapping[str, Sized]) -> None:
+def _describe_data(trainer: BaseTrainer, settings: RunSettings, sources: Sources) -> None:
     trainer.card_facts["license"] = settings.license
-    trainer.train_sources = {settings.locate(source): len(rows) for source, rows in sources.items()}
+    trainer.train_sources = {settings.locate(source): size_of(rows) for source, rows in sources.items()}
     prefixes = [f"eval_{name}" for name in trainer.eval_dataset] if isinstance(trainer.eval_dataset, dict) else ["eval"]
     trainer.eval_names = dict(zip(prefixes, map(settings.locate, settings.validation_data), strict=False))
 
 
-def run(trainer: BaseTrainer, settings: RunSettings, sources: Mapping[str, Sized]) -> dict[str, float]:
+def run(trainer: BaseTrainer, settings: RunSettings, sources: Sources) -> dict[str, float]:
     """Train on the rows of `sources`, save an ordinary checkpoint and its card in `output_dir`, and return metrics."""
     _describe_data(trainer, settings, sources)
     trainer.remove_callback(PrinterCallback)
+    progress = _ProgressOnStderr()
     if trainer.pop_callback(ProgressCallback):
-        trainer.add_callback(_ProgressOnStderr)
-    if isinstance(trainer.eval_dataset, dict) and (best := trainer.args.metric_for_best_model):
-        names, best = tuple(trainer.eval_dataset), best.removeprefix("eval_")
-        trainer.args.metric_for_best_model = best if best.startswith(names) else f"{names[0]}_{best}"
-    metrics = trainer.train(resume_from_checkpoint=_checkpoint_to_resume(trainer.args)).metrics
-    model, folder = trainer.accelerator.unwrap_model(trainer.model), Path(trainer.args.output_dir)
+        trainer.add_callback(progress)
+    resume, folder = trainer.args.resume_from_checkpoint, Path(trainer.args.output_dir)
+    try:
+        metrics = trainer.train({"no": None, "true": True}.get(resume, resume)).metrics
+    finally:
+        if progress.training_bar is not None:  # An error's message needs a line of its own.
+            progress.training_bar.close()
     if trainer.is_world_process_zero() and settings.preset_weights:
-        save_trained_weights(model, Path(settings.preset_weights))
-    if isinstance(model, PeftModel):
-        trainer.model = model = model.merge_and_unload()
-    if trainer.is_world_process_zero():
-        with atomic_checkpoint(folder) as staging:
-            model.save_pretrained(staging)
-            trainer.processing_class.save_pretrained(staging)
+        save_trained_weights(trainer.model, Path(settings.preset_weights))
+    trainer.save_model(_internal_call=True)  # The card and the upload wait for the figures.
     if trainer.eval_dataset:
         metrics |= trainer.evaluate()
     if trainer.is_world_process_zero():
@@ -107,4 +169,5 @@ def run(trainer: BaseTrainer, settings: RunSettings, sources: Mapping[str, Sized
     if trainer.args.push_to_hub:
         with naming_failure(trainer.hub_model_id, f" {folder} is complete."):
             trainer.push_to_hub()
+    trainer.accelerator.wait_for_everyone()
     return metrics

@@ -1,24 +1,22 @@
 """A Trainer that takes dialogue rows as they are."""
 
 import logging
-from collections.abc import Iterable
-from statistics import fmean
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
 from accelerate.utils import gather_object
-from torch.utils.data import Sampler
-from transformers import TrainerCallback
-from transformers.trainer_pt_utils import LengthGroupedSampler
-from transformers.trainer_utils import EvalLoopOutput
+from torch import nn
 
 from ..data.dialogues import check_dialogues
 from ..errors import InputError
-from ..models.registry import SKTModel, SKTProcessor
+from ..models.registry import SKTModel
 from ..models.skt.dialogue_rows import Dialogue
-from .base_trainer import BaseTrainer, use_one_gpu
+from .base_trainer import BaseTrainer
 from .faithful_replies import faithful_turns
+from .lora import has_adapters
 from .skt_arguments import SKTTrainingArguments
 from .skt_collator import SKTCollator
 from .skt_evaluation import predict, score
@@ -35,86 +33,79 @@ class SKTTrainer(BaseTrainer):
         trainer.train()
         trainer.evaluate(validation_rows)
 
-    A data set is a list of rows or a `datasets.Dataset`. `eval_dataset` may be a dict of them, by name.
+    A data set is a list of rows, a `datasets.Dataset` or a stream. `eval_dataset` may be a dict of them, by name.
     """
 
-    def __init__(
-        self,
-        model: SKTModel,
-        args: SKTTrainingArguments | None = None,
-        *,
-        processing_class: SKTProcessor,
-        train_dataset: Iterable[Any] | None = None,
-        **kwargs: Any,
-    ) -> None:
-        args = args or SKTTrainingArguments()
-        if not isinstance(args, SKTTrainingArguments):
-            raise TypeError("SKTTrainer needs its own arguments: SKTTrainer(model, SKTTrainingArguments(...), ...).")
-        use_one_gpu(args)  # DataParallel would split the table of texts that a batch's dialogues share.
-        if kwargs.get("compute_metrics"):
-            raise TypeError("SKTTrainer computes its own metrics. For others, score trainer.predict(rows).predictions.")
-        _freeze_unused(model, args.objective)
-        examples = None
-        if train_dataset is not None:
-            examples = _examples(list(check_dialogues(train_dataset, "train_dataset")), args)
-            processing_class.report_cut_texts(examples)
-        kwargs.setdefault("data_collator", SKTCollator(processing_class, args.objective, args.train_pool_size))
-        super().__init__(
-            model, args, rows=train_dataset, train_dataset=examples, processing_class=processing_class, **kwargs
-        )
-        self.add_callback(_KeepReplyTokens(model))
+    arguments_class = SKTTrainingArguments
+    if_no_examples = "No turn is left to learn from. Label some, or lower min_reply_overlap."
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler | None:
-        if self.args.objective != "generation":
-            return super()._get_train_sampler(train_dataset)
-        turns = [dialogue[0] for dialogue in self.train_dataset]
-        lengths = [len(turn.user) + len(turn.response) + sum(len(k.text) for k in turn.knowledge) for turn in turns]
-        return LengthGroupedSampler(self.args.train_batch_size, lengths=lengths)
+    def _heads(self) -> list[nn.Module]:
+        network = self.network
+        return [network.selector] if network.config.generator_config else [network.selector, network.decoder]
 
-    def evaluation_loop(self, dataloader: Any, description: str, **kwargs: Any) -> EvalLoopOutput:
-        dialogues = list(check_dialogues(dataloader.dataset, "eval_dataset"))
-        self.processing_class.report_cut_texts(dialogues)
-        decodes = self.args.objective != "selection"
-        with self.accelerator.split_between_processes(dialogues) as own:
-            predictions = predict(
-                self.accelerator.unwrap_model(self.model),
-                self.processing_class,
-                own,
-                self.args.eval_batch_size,
-                perplexity=decodes,
-                generate=decodes and self.args.predict_with_generate,
-                progress=not self.args.disable_tqdm,
-            )
-            losses = self._losses(own)
-        predictions, losses = gather_object(predictions), gather_object(losses)
-        scores = {**({"loss": fmean(losses)} if losses else {}), **score(predictions)}
-        prefix = kwargs.get("metric_key_prefix", "eval")
-        metrics = {f"{prefix}_{name}": value for name, value in scores.items()}
-        results = [{"knowledge_index": p.index, "score": p.score, "response": p.response} for p in predictions]
-        return EvalLoopOutput(predictions=results, label_ids=None, metrics=metrics, num_samples=len(dialogues))
+    def _set_up(self) -> None:
+        config = self.network.config
+        if has_adapters(self.network.encoder) and reads_encoder(self.network, self.args.objective):
+            config.freeze_encoder = False  # peft keeps the encoder's own weights frozen, but its vectors now change.
+            for name, weight in self.network.encoder.named_parameters():
+                weight.requires_grad |= self.model.base_model.prefix in name
+        if self.args.activation_checkpointing and config.generator_config and not config.generator_dropout:
+            logger.warning("A generator without dropout is not checkpointed. Set generator_dropout to true for that.")
+        _freeze_unused(self.model, self.args.objective)
 
-    @torch.no_grad()
-    def _losses(self, dialogues: list[Dialogue]) -> list[float]:
-        """The objective over whole pools, without dropout or sampling: each batch's mean, once per dialogue in it."""
+    def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Dialogue]:
+        return check_dialogues(rows, name)
+
+    def _examples(self, rows: list[Dialogue]) -> list[Dialogue]:
         if self.args.objective == "generation":
-            dialogues = [(turn,) for dialogue in dialogues for turn in dialogue if turn.labels]
-        collate, size, losses = SKTCollator(self.processing_class, self.args.objective), self.args.eval_batch_size, []
-        model = self.accelerator.unwrap_model(self.model)
-        for start in range(0, len(dialogues), size):
-            part = dialogues[start : start + size]
-            losses += [model(**self._prepare_inputs(collate(part))).loss.item()] * len(part)
-        return losses
+            examples = _replies(rows, self.args.min_reply_overlap)
+            logger.info(f"Learning replies from {len(examples):,} of {sum(map(len, rows)):,} turns.")
+        else:
+            size = self.args.max_turns or max(map(len, rows), default=1)
+            examples = [dialogue[start : start + size] for dialogue in rows for start in range(0, len(dialogue), size)]
+        self.processing_class.report_cut_texts(examples)
+        return examples
+
+    def _collator(self, examples: Iterable[Dialogue]) -> SKTCollator:
+        needs_labels = self.args.objective == "selection" and not self.network.config.kl_weight
+        if needs_labels and isinstance(examples, list) and not any(t.labels for turns in examples for t in turns):
+            raise InputError('No training turn has "labels", so selection has nothing to learn from. Label some.')
+        return SKTCollator(self.processing_class, self.args.objective, self.args.train_pool_size)
+
+    def _groups_by_length(self) -> bool:
+        return self.args.objective == "generation"
+
+    def _lengths(self, examples: Sequence[Dialogue]) -> list[int]:
+        return [
+            sum(len(turn.user) + len(turn.response or "") + sum(len(k.text) for k in turn.knowledge) for turn in turns)
+            for turns in examples
+        ]
+
+    def _evaluated(self, rows: list[Dialogue], own: list[Dialogue]) -> tuple[list[Any], dict[str, float]]:
+        self.processing_class.report_cut_texts(rows)
+        objective, decodes = self.args.objective, self.args.objective != "selection"
+        found = predict(
+            self.network,
+            self.processing_class,
+            own,
+            self.args.eval_batch_size,
+            perplexity=decodes,
+            generate=decodes and self.args.predict_with_generate,
+            progress=self._shows_progress,
+        )
+        # Every process has the dialogues, so they are not sent.
+        gathered = gather_object([replace(prediction, dialogue=()) for prediction in found])
+        so_far = (dialogue[: t + 1] for dialogue in rows for t in range(len(dialogue)))
+        predictions = [replace(p, dialogue=dialogue) for p, dialogue in zip(gathered, so_far, strict=True)]
+        # The objective over whole pools, without dropout or sampling.
+        examples = _replies(own, None) if objective == "generation" else own
+        loss = self._loss_metric(examples, SKTCollator(self.processing_class, objective))
+        results = [{"knowledge_index": p.index, "score": p.score, "response": p.response} for p in predictions]
+        return results, loss | score(predictions)
 
 
-class _KeepReplyTokens(TrainerCallback):
-    """Trainer copies the encoder's special tokens into the generation config. Replies use the generator's."""
-
-    def __init__(self, model: SKTModel) -> None:
-        self.config = model.generation_config
-        self.tokens = {name: getattr(self.config, name) for name in ("bos_token_id", "eos_token_id", "pad_token_id")}
-
-    def on_train_begin(self, *args: Any, **kwargs: Any) -> None:
-        self.config.update(**self.tokens)
+def reads_encoder(model: SKTModel, objective: str) -> bool:
+    return objective != "generation" or not model.config.generator_config
 
 
 def _freeze_unused(model: SKTModel, objective: str) -> None:
@@ -123,21 +114,13 @@ def _freeze_unused(model: SKTModel, objective: str) -> None:
         weight.requires_grad_(True)
     model.train()  # Freezes what the config freezes, before the optimizer is made.
     parts = {"selection": [model.decoder], "generation": [model.selector]}.get(objective, [])
-    if objective == "generation" and model.config.generator_config:
+    if not reads_encoder(model, objective):
         parts.append(model.encoder)
     weights = [weight for part in parts for weight in part.parameters() if weight.requires_grad]
     _frozen_for_objective[model] = [weight.requires_grad_(False) for weight in weights]
 
 
-def _examples(dialogues: list[Dialogue], args: SKTTrainingArguments) -> list[Dialogue]:
-    if args.objective != "generation":
-        size = args.max_turns or max(map(len, dialogues), default=1)
-        return [dialogue[start : start + size] for dialogue in dialogues for start in range(0, len(dialogue), size)]
-    if args.min_reply_overlap is None:
-        turns = [turn.narrowed_to(turn.labels[0]) for dialogue in dialogues for turn in dialogue if turn.labels]
-    else:
-        turns = list(faithful_turns(dialogues, args.min_reply_overlap))
-    if not turns:
-        raise InputError("No turn is left to learn replies from. Label some, or lower min_reply_overlap.")
-    logger.info(f"Learning replies from {len(turns):,} of {sum(map(len, dialogues)):,} turns.")
-    return [(turn,) for turn in turns]
+def _replies(dialogues: list[Dialogue], min_overlap: float | None) -> list[Dialogue]:
+    if min_overlap is not None:
+        return [(turn,) for turn in faithful_turns(dialogues, min_overlap)]
+    return [(turn.narrowed_to(turn.labels[0]),) for dialogue in dialogues for turn in dialogue if turn.labels]
