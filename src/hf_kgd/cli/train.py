@@ -1,15 +1,19 @@
-"""Train a model from a recipe. Any key can also be a flag, such as --learning_rate 1e-4, and flags beat the file."""
+"""Train from a recipe, or fine-tune a preset. Any key can be a flag, such as --learning_rate 1e-4, and flags win."""
 
 import argparse
+import atexit
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 
 from ..errors import InputError
 from .output import print_metrics
 
+_FINE_TUNING = {file.parent.name: file for file in Path(__file__).parents[1].glob("presets/*/finetune.yml")}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recipe", metavar="RECIPE.yaml")
+    parser.add_argument("recipe", metavar="RECIPE.yaml", help=f"a file, or a preset: {', '.join(sorted(_FINE_TUNING))}")
     parser.add_argument("--json", action="store_true", help="print the metrics as one JSON object")
     parser.set_defaults(flags=[])
 
@@ -17,7 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..training.recipes import Recipe
 
-    recipe = Recipe(args.recipe, args.flags)
+    recipe = Recipe(_FINE_TUNING.get(args.recipe, args.recipe), args.flags)
+
+    from accelerate import PartialState
 
     from ..training.tasks import TASKS
 
@@ -26,4 +32,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{recipe.places['model_type']}: model_type must be one of {', '.join(TASKS)}.")
     with redirect_stdout(sys.stderr):
         metrics = TASKS[model_type].train(recipe)
-    print_metrics(metrics, args.json)
+    processes = PartialState()
+    atexit.register(processes.destroy_process_group)
+    if processes.is_main_process:
+        print_metrics(metrics, args.json)

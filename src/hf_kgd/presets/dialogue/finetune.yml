@@ -1,0 +1,14 @@
+# `hf-kgd train dialogue --train_data mine.jsonl`: teach the preset's selector which sentences your dialogues use.
+# For the style of your replies, add: --objective generation --lora_rank 8
+model_type: skt
+model: dialogue
+objective: selection
+
+learning_rate: 1.0e-3
+warmup_steps: 0.1
+per_device_train_batch_size: 8
+num_train_epochs: 3
+logging_steps: 20
+save_strategy: epoch
+save_total_limit: 1
+output_dir: runs/dialogue-finetuned
