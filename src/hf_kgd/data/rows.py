@@ -63,7 +63,8 @@ def decode(content: bytes, source: str | Path, first_line_number: int = 1) -> st
         return content.decode("utf-8")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + first_line_number
-        raise InputError(f"{source}, line {line}: this is not UTF-8 text. Save it as UTF-8.") from None
+        mend = 'Save it as UTF-8, not as ANSI or "Unicode". In a spreadsheet, choose "CSV UTF-8".'
+        raise InputError(f"{source}, line {line}: this is not UTF-8 text. {mend}") from None
 
 
 def _json(block: bytes, file: IO[bytes], source: str) -> Iterator[tuple[int, Any]]:

@@ -15,7 +15,9 @@ logger = logging.getLogger(__name__)
 MAX_COUNT = 10**12
 _SEPARATORS = "\t,;|"
 _TITLE_LINES = 20
-_COUNT = re.compile(r"([0-9]{1,13})(?:[.,]0{1,2})?")
+_COUNT = re.compile(r"([0-9]{1,13}|[1-9][0-9]{0,2}([.,'\u2019 \u202f])[0-9]{3}(?:\2[0-9]{3}){0,3})(?:[.,]0{1,2})?")
+_ONE_OR_A_THOUSAND = re.compile(r"[0-9]+[.,]000")
+_TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|sum):?", re.IGNORECASE)
 
 
 def read_table(
@@ -29,6 +31,8 @@ def read_table(
 
     With `bare_tabs`, a tab-separated file has no quoting, so a name may start with a quotation mark.
     """
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f'{path} is a workbook. Save its sheet as "CSV UTF-8", and name that file.')
     lines = read_lines(path)
     above, header_line, separator, header = _header(path, lines, [name for name in columns if name not in optional])
     if repeated := [name for name in columns if header.count(name) > 1]:
@@ -53,11 +57,17 @@ def read_table(
             cells = [cell.replace("\xa0", " ").strip() for cell in raw]  # Pasted names hold no-break spaces.
             if not any(cells) or [cell.casefold() for cell in cells] == header:  # Joined files repeat their header.
                 continue
+            if cells == ["```"]:  # It closes a table that was pasted from Markdown.
+                continue
             if any(cells[width:]):
                 mend = "Remove the extra tab." if bare else f"Put quotes around a cell that holds {separator!r}."
                 mend = "Move or clear the cells without a heading." if len(cells) <= len(header) else mend
                 raise InputError(f"{place} has {len(cells)} cells, and the header names {width}. {mend}")
             row = [cells[at] if at is not None and at < len(cells) else "" for at in positions]
+            names = [cell for name, cell in zip(columns, row, strict=True) if cell and name != "count"]
+            if len(names) == 1 and _TOTAL.fullmatch(names[0]):
+                logger.warning(f"{place} is skipped as the table's total. If it is a name, fill in its other cells.")
+                continue
             for name, cell in zip(columns, row, strict=True):
                 if not cell and name not in may_be_empty:
                     raise InputError(f'{place}: "{name}" is empty. Fill it in, or remove the row.')
@@ -70,11 +80,14 @@ def read_table(
 
 
 def parse_count(cell: str, place: str) -> int:
-    """A spreadsheet's 5.0 is 5. Its 1,000 and 1.000 are refused, since either could be one or a thousand."""
+    """A spreadsheet's 5.0 is 5, and its 1,250 or 1.250 is 1250, since a count is whole."""
     match = _COUNT.fullmatch(cell)
-    if not match or not 1 <= int(match[1]) <= MAX_COUNT:
+    if match and _ONE_OR_A_THOUSAND.fullmatch(cell):
+        raise InputError(f"{place}: the count is {cell!r}, which could be {cell[:-4]} or {cell[:-4]}000. Write which.")
+    count = int(match[1].replace(match[2], "") if match[2] else match[1]) if match else 0
+    if not 1 <= count <= MAX_COUNT:
         raise InputError(f"{place}: the count is {cell[:40]!r}. Write a whole number from 1 to 10^12, in digits alone.")
-    return int(match[1])
+    return count
 
 
 def _header(path: Path, lines: Iterator[str], required: list[str]) -> tuple[int, str, str, list[str]]:

@@ -15,6 +15,9 @@ from ..data.rows import decode
 from ..errors import InputError, first_line
 
 _LENIENT = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
+_ESCAPED_PATH = re.compile(r'"(?:[A-Za-z]:|\.{1,2})\\(?!\\)')  # YAML reads "C:\new" with a line break in it.
+_BACKSLASHES = " Write a Windows path without quotes, or with /."
+_TABS = " Use spaces in place of tabs."
 
 
 class Recipe:
@@ -61,20 +64,23 @@ class Recipe:
     def _read_file(self) -> None:
         if not self.path.is_file():
             raise InputError(f"{self.path}: there is no such file. Check the path.")
-        text = decode(self.path.read_bytes(), self.path)
+        text = decode(self.path.read_bytes(), self.path).replace("\xa0", " ")  # as pasted from a web page
         try:
             tree, values = yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text)
         except (yaml.YAMLError, RecursionError) as error:
             mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or first_line(error)
+            mend = _TABS if "'\\t'" in problem else _BACKSLASHES if "escape" in problem else ""
             raise InputError(
-                f"{self.path}, line {mark.line + 1 if mark else 1}: this is not YAML: {problem}."
+                f"{self.path}, line {mark.line + 1 if mark else 1}: this is not YAML: {problem}.{mend}"
             ) from None
         if tree is None or not isinstance(values, dict) or not values:
             raise InputError(f"{self.path} holds no settings. Write one `key: value` per line.")
-        for node, _ in tree.value:
+        for node, value in tree.value:
             key, place = _key(str(node.value)), f"{self.path}, line {node.start_mark.line + 1}"
             if key in self.values:
                 raise InputError(f"{place}: {key} is set twice. Keep one.")
+            if getattr(value, "style", None) == '"' and _ESCAPED_PATH.match(text, value.start_mark.index):
+                raise InputError(f"{place}: a backslash within double quotes is an escape.{_BACKSLASHES}")
             self.values[key], self.places[key] = values.get(str(node.value)), place
 
     def _read_flags(self, flags: Sequence[str]) -> None:
