@@ -29,12 +29,12 @@ def test_build_from_tables_then_add_and_list(tmp_path, capsys):
 def test_entities_that_end_up_without_types_are_pointed_out(tmp_path, capsys):
     (tmp_path / "a.tsv").write_text("anchor\tentity\tcount\nny\tNew_York\t9\n")
     (tmp_path / "t.tsv").write_text("child\trelation\tparent\nNew York\tinstance_of\tCity\n")
-    (tmp_path / "e.csv").write_text("entity,aliases,types,count\nNew York,NYC,,4\nTotal,,,4\n")
+    (tmp_path / "e.csv").write_text("entity,aliases,types,count\nNew York,NYC,,4\nKiwi,,,4\n")
     for command in ("build --anchors a.tsv --types t.tsv --output my.kb", "add my.kb e.csv"):
         assert main(["kb", *command.split()]) == 0
     err = capsys.readouterr().err
     assert "No entity of a.tsv has a type in t.tsv" in err
-    assert "e.csv gives no type for 'Total'." in err
+    assert "e.csv gives no type for 'Kiwi'." in err
 
 
 def test_build_from_dumps_says_what_became_of_the_links(tmp_path, capsys):

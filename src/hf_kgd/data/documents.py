@@ -17,7 +17,7 @@ from .sentences import INVISIBLE, Sentence, split_blocks, split_text
 
 logger = logging.getLogger(__name__)
 
-READER_VERSION = 2  # Indexes key on it: raise it whenever a file's text or sentences change.
+READER_VERSION = 3  # Indexes key on it: raise it whenever a file's text or sentences change.
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 EXTRACTED_SUFFIXES = (*HTML_SUFFIXES, ".pdf", ".docx")
@@ -56,7 +56,8 @@ class Document:
         texts, blocks, page_starts, pages, start = [], [], [], [], 0
         for part in parts:
             if text := part.text if part.text.isascii() else part.text.translate(INVISIBLE):
-                texts.append(text)
+                texts.append("- " * part.is_item + text)
+                start += 2 * part.is_item
                 blocks.append(Block(start, start + len(text), part.kind, part.level))
                 blocks[-1].put(text, start, start + len(text))
                 page_starts += [start + offset for offset, _ in part.pages]

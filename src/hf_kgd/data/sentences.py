@@ -45,7 +45,7 @@ def split_sentences(text: str, markdown: bool = False) -> list[Sentence]:
 
 def split_text(text: str, markdown: bool) -> tuple[list[Sentence], list[Sentence]]:
     """The sentences and the headings."""
-    text = text.replace("\ufeff", " ")
+    text = text.replace("\ufeff", " ").replace("\xa0", " ")
     return split_blocks(text, markdown_blocks(text) if markdown else text_blocks(text))
 
 

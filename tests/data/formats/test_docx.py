@@ -29,8 +29,8 @@ def test_headings_lists_and_tables(read):
     assert [(" > ".join(s.headings), s.plain) for s in read("A.DOCX", word_file(build))] == [
         ("Guide > Bring", "boots"),
         ("Guide > Bring", "a coat"),
-        ("Guide > Bring > Prices", "Site: Tower; Ticket: Adult; Price: 18"),
-        ("Guide > Bring > Prices", "Site: Tower; Ticket: Child; Price: 9"),
+        ("Guide > Bring > Prices", "Site: Tower, Ticket: Adult, Price: 18."),
+        ("Guide > Bring > Prices", "Site: Tower, Ticket: Child, Price: 9."),
     ]
 
 

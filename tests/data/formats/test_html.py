@@ -1,6 +1,7 @@
 import pytest
 
 from hf_kgd import InputError
+from hf_kgd.data.documents import read_document
 
 
 def test_only_what_a_browser_shows_is_read(read):
@@ -37,15 +38,15 @@ def test_the_title_heads_a_page_that_has_no_other(read):
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
-        ("<tr><th>Who<th>Role<tr><td>Ada<td>engineer", ["Who: Ada; Role: engineer"]),
-        ("<tr><td>Who<td>Role<td>Born<tr><td>Ada<td><td>1840", ["Who: Ada; Born: 1840"]),
+        ("<tr><th>Who<th>Role<tr><td>Ada<td>engineer", ["Who: Ada, Role: engineer."]),
+        ("<tr><td>Who<td>Role<td>Born<tr><td>Ada<td><td>1840", ["Who: Ada, Born: 1840."]),
         ("<tr><th>Built<td>1874<tr><th>Height<td>41 m", ["Built: 1874", "Height: 41 m"]),
         ("<tr><td>Keeper<td>Reed<tr><td>Built<td>1874", ["Keeper: Reed", "Built: 1874"]),
         ("<caption>Staff</caption><tr><th>Who<th>Role", ["Staff", "Who: Role"]),
         (
             "<tr><th rowspan=2>Site<th colspan=2>Price<tr><th>adult<th>child"
             "<tr><td rowspan=2>Tower<td>18<td>9<tr><td>20<td>10",
-            ["Site: Tower; Price adult: 18; Price child: 9", "Site: Tower; Price adult: 20; Price child: 10"],
+            ["Site: Tower, Price adult: 18, Price child: 9.", "Site: Tower, Price adult: 20, Price child: 10."],
         ),
         ("<tr><td>Menu<td><h2>News</h2>It rains. It pours.", ["Menu", "It rains.", "It pours."]),
     ],
@@ -72,3 +73,8 @@ def test_bad_pages_are_named(read, page, message):
 
 def test_nesting_just_under_the_limit_is_read(plain):
     assert plain("a.html", "<h2><span>" * 125 + "Deep.") == ["Deep."]
+
+
+def test_the_extracted_text_keeps_blocks_and_items_apart(tmp_path):
+    (tmp_path / "a.html").write_text("<h1>Trip</h1>Bring:<ol><li><p>boots</p><li>a coat</ol>")
+    assert read_document(tmp_path / "a.html").text == "Trip\n\nBring:\n\n- boots\n\n- a coat"

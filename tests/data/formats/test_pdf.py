@@ -29,6 +29,11 @@ def test_pages_that_differ_only_in_a_number_keep_their_text(plain):
     assert plain("a.pdf", pdf(*map(lines, texts))) == texts
 
 
+def test_a_sentence_in_every_footer_is_kept_once(plain):
+    pages = (lines(text) + line("Call 555 for help.", 760) for text in ["One.", "Two.", "Three."])
+    assert plain("a.pdf", pdf(*pages)) == ["One.", "Two.", "Three.", "Call 555 for help."]
+
+
 def test_columns_are_read_one_after_the_other(plain):
     page = lines("The tower on the reef was built\nin stone by the young engineer")
     page += lines("Ada Voss, who had lost her only\nbrother there.", x=320)
@@ -46,8 +51,18 @@ def test_items_addresses_and_rows_stand_alone(plain):
         "boots",
         "14 Harbour Road",
         "Kestrel Point",
-        "Ticket: Adult; Price: 18 euros",
-        "Ticket: Season pass; Price: free for members",
+        "Ticket: Adult, Price: 18 euros.",
+        "Ticket: Season pass, Price: free for members.",
+    ]
+
+
+def test_cells_that_wrap_stay_in_their_row(plain):
+    rows = {100: ["Name", "Duties", "Phone"], 120: ["Ada\nVoss", "Tends the lamp\nand the lens", "555"]}
+    rows[154] = ["Tomas Reed", "Boats", "556"]
+    page = b"".join(lines(cell, y, x=72 + 110 * n) for y, row in rows.items() for n, cell in enumerate(row))
+    assert plain("a.pdf", pdf(page)) == [
+        "Name: Ada Voss, Duties: Tends the lamp and the lens, Phone: 555.",
+        "Name: Tomas Reed, Duties: Boats, Phone: 556.",
     ]
 
 

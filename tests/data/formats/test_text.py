@@ -47,7 +47,7 @@ def test_marks_change_no_sentence_and_an_answer_leads_back_through_them(changes)
 def test_a_row_is_read_with_its_header_and_cited_as_written():
     text = "| Ticket | **Price** | Note |\n|---|--:|---|\n| Adult | 18 | a \\| b |\n| Child | | *free* |\n"
     adult, child = split_sentences(text, markdown=True)
-    assert [adult.plain, child.plain] == ["Ticket: Adult; Price: 18; Note: a | b", "Ticket: Child; Note: free"]
+    assert [adult.plain, child.plain] == ["Ticket: Adult, Price: 18, Note: a | b.", "Ticket: Child, Note: free."]
     assert text[child.start : child.end] == "| Child | | *free* |"
     assert text[slice(*written_span(text, adult, 15, 24))] == "18"  # "Price: 18"
 

@@ -19,6 +19,7 @@ class Part(NamedTuple):
     kind: Kind = "prose"
     level: int = 1  # of a heading: the lower, the further out
     pages: tuple[tuple[int, int], ...] = ()  # each page's first character in `text`, and its number
+    is_item: bool = False  # of a list
 
 
 class Block:

@@ -57,6 +57,7 @@ class _Reader:
     def __init__(self, styles: Any) -> None:
         by_id = {style.get(_W + "styleId"): style for style in styles.iterfind(_W + "style")}
         self._levels = {id_: _heading_level(style, by_id) for id_, style in by_id.items()}
+        self._lists = {id_ for id_, style in by_id.items() if _value(style, "pPr", "numPr") is not None}
         self._contents = {id_ for id_, style in by_id.items() if re.match(r"(?i)toc \d", _value(style, "name") or "")}
 
     def parts(self, container: Any) -> Iterator[Part]:
@@ -79,7 +80,7 @@ class _Reader:
         elif len(text) < 80 and text[-1:].isalnum() and "\n" not in text and _is_bold(paragraph):
             yield Part(text, "heading", 10)  # Many people make a heading with the bold button.
         elif style not in self._contents:
-            yield Part(text)
+            yield Part(text, is_item=style in self._lists or _value(paragraph, "pPr", "numPr") is not None)
         for box in boxes:
             yield from self.parts(box)
 

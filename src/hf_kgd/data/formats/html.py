@@ -43,13 +43,13 @@ def html_parts(text: str) -> Iterator[Part]:
         raise InputError(f"its tags are nested more than {MAX_NESTING} deep, which is the limit. Save it as text.")
     if fatal := parser.error_log.filter_from_fatals():
         raise InputError(f"line {fatal[0].line} cannot be read as HTML ({fatal[0].message.strip()}). Save it as text.")
-    if title := _squeeze(page.findtext("head/title") or ""):
-        yield from [Part(title, "heading", 0)] * (page.find(".//h1") is None and _has_content(page))
-    yield from _parts(page)
-
-
-def _has_content(page: Any) -> bool:
-    return next(_parts(page), None) is not None
+    parts = _parts(page)
+    if (first := next(parts, None)) is None:
+        return
+    if page.find(".//h1") is None and (title := _squeeze(page.findtext("head/title") or "")):
+        yield Part(title, "heading", 0)
+    yield first
+    yield from parts
 
 
 def _parts(element: Any) -> Iterator[Part]:
@@ -85,6 +85,8 @@ def _flow(element: Any) -> Iterator[str | Part]:
             yield from (Part(_one_line(caption)) for caption in child.iterfind("caption"))
             yield Part("")
             yield from table_parts(_rows(child))
+        elif tag == "li":
+            yield from (part._replace(is_item=not number) for number, part in enumerate(_parts(child)))
         elif tag in BLOCK_TAGS:
             yield Part("")
             yield from _flow(child)

@@ -10,7 +10,7 @@ from ...errors import InputError
 from .blocks import Block, Kind
 from .html import BLOCK_TAGS, HIDDEN_TAGS, INLINE_TAGS
 from .plain import unwrap
-from .tables import cell_label
+from .tables import cell_label, full_stop
 
 MAX_NESTING = 100
 
@@ -18,7 +18,7 @@ _BLOCKS = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").
 _INLINE = MarkdownIt("commonmark").enable("strikethrough").disable("text_join")
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(
-    r"\A ?---(?:\r\n?|\n)[a-z_]+:[^\r\n]*(?:(?:\r\n?|\n)(?:[\w-]+:|[ -])[^\r\n]*)*?[\r\n]+---(?=[\r\n])"
+    r"\A ?---[ \t]*(?:\r\n?|\n)[a-z_]+:[^\r\n]*(?:(?:\r\n?|\n)(?:[\w-]+:|[ -])[^\r\n]*)*?[\r\n]+---(?=[ \t]*[\r\n])"
 )
 _TITLE = re.compile(r"[^#\w]*#+\s*")
 _MARKS = re.compile(r"[*_`\[<&\\]|~~")
@@ -100,6 +100,8 @@ def _row(
             block.put(cell_label(header[column] if column < len(header) else "", is_first), left, left)
             _read_marks(block, re.sub(r"\s", " ", text[left:right]), left, links, line_break=" ")
             is_first = False
+    if any(header) and not is_first:
+        block.put(full_stop(block.text()), end, end)
     return block
 
 

@@ -30,8 +30,13 @@ def pdf_parts(content: bytes, name: str) -> Iterator[Part]:
     if pictures:
         which = f"page {pictures[0]} is" if len(pictures) == 1 else f"pages {_ranges(pictures)} are"
         logger.warning(f"{name}: {which} scanned or only a picture, and cannot be read. Run OCR on the file.")
-    if lines := [line for line in _without_margins(pages) if not _CONTENTS_ENTRY.search(line.text[-40:])]:
-        yield from _Typesetting(lines).parts()
+    lines = [line for page in pages for line in page.lines if not _CONTENTS_ENTRY.search(line.text[-40:])]
+    running = _running_lines(pages, _body_size(lines)) if lines else set()
+    if body := [line for line in lines if line not in running]:
+        yield from _Typesetting(body).parts()
+    # A sentence on every page may be one that matters, so it is kept once.
+    kept = {line.text: line.page for line in reversed(lines) if line in running and (_is_sentence(line) or not body)}
+    yield from (Part(text, pages=((0, page),)) for text, page in reversed(kept.items()))
 
 
 def _ranges(numbers: list[int]) -> str:
@@ -43,10 +48,9 @@ def _ranges(numbers: list[int]) -> str:
     return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
-def _without_margins(pages: list[Page]) -> list[Line]:
+def _running_lines(pages: list[Page], body_size: float) -> set[Line]:
     """A running header or footer stands apart, and recurs in one place with no change but its page number."""
-    lines = [line for page in pages for line in page.lines]
-    largest = 1.1 * _body_size(lines) if lines else 0
+    largest = 1.1 * body_size
     outer = {line: _forms(line) for page in pages for line in _outer_lines(page.lines) if line.size <= largest}
     counts = Counter(form for form, _ in {(form, line.page) for line, forms in outer.items() for form in forms})
     running = {
@@ -56,8 +60,7 @@ def _without_margins(pages: list[Page]) -> list[Line]:
     }
     # A short chapter has a header of its own, but in the place of the others and with its page number.
     places = {form[1:] for line in running for form in outer[line] if form[2] is not None and counts[form] > 2}
-    running |= {line for line, forms in outer.items() if any(form[1:] in places for form in forms)}
-    return [line for line in lines if line not in running] or lines
+    return running | {line for line, forms in outer.items() if any(form[1:] in places for form in forms)}
 
 
 def _outer_lines(lines: list[Line]) -> Iterator[Line]:
@@ -75,11 +78,15 @@ def _outer_lines(lines: list[Line]) -> Iterator[Line]:
 def _forms(line: Line) -> list[tuple[str, int, int | None]]:
     """Its text and place, as they are and with each number that may count the pages taken out."""
     place, text = round(line.y / 4), line.text
-    if _FULL_STOP.search(text) and len(line.words) > 3:  # A sentence may say "room 2" on page 2.
+    if _is_sentence(line):  # It may say "room 2" on page 2.
         return [(text, place, None)]
     numbers = list(_NUMBER.finditer(text))[-8:]
     numbered = [(text[: found.start()] + text[found.end() :], place, int(found[0]) - line.page) for found in numbers]
     return [(text, place, None), *numbered]
+
+
+def _is_sentence(line: Line) -> bool:
+    return len(line.words) > 3 and bool(_FULL_STOP.search(line.text))
 
 
 def _is_page_number(line: Line) -> bool:
@@ -162,13 +169,15 @@ class _Typesetting:
         """A line was wrapped if the next word would not have fitted on it."""
         left, right = min(line.left for line in run), max(line.right for line in run)
         # A few short lines, as in an address or a list, do not show where the margin is.
-        shows_margin = any(map(_goes_on, run[1:])) or max(len(line.text) for line in run) >= 65
+        margin = right - 0.08 * (right - left)
+        longest = [len(line.text) for line in run if line.right >= margin]
+        shows_margin = any(map(_goes_on, run[1:])) or max(longest, default=0) >= (30 if len(longest) > 2 else 65)
         paragraph = run[:1]
         for one, two in pairwise(run):
             needed = two.words[0].right - two.left + one.size
-            is_full = shows_margin and one.right + needed > right - 0.08 * (right - left)
-            is_item = BULLET.match(two.text) and not (is_full and two.text[0].isdigit() and one.text[-1].isalpha())
-            is_item = is_item or (BULLET.match(two.text) and BULLET.match(paragraph[0].text))
+            is_full = shows_margin and one.right + needed > margin
+            ends_sentence = is_full and two.text[0].isdigit() and one.text[-1].isalpha()  # as "12." may
+            is_item = BULLET.match(two.text) and (BULLET.match(paragraph[0].text) or not ends_sentence)
             is_labelled = LABEL.match(one.text) and LABEL.match(two.text)
             is_indented = two.left > one.left + 0.8 * one.size and _FULL_STOP.search(one.text)
             is_title = one.size > 1.1 * self._size
@@ -216,7 +225,8 @@ class _Typesetting:
             if line.page != pages[-1][1]:
                 pages.append((length, line.page))
             pieces.append(line.text)
-        return Part("".join(pieces), "heading" if is_heading else "prose", -round(2 * lines[0].size), tuple(pages))
+        level = -round(2 * lines[0].size)
+        return Part("".join(pieces), "heading" if is_heading else "prose", level, tuple(pages), is_item=bool(marker))
 
     def _ending(self, text: str, ahead: str) -> str:
         """`text` as it joins the next line. The document's other words tell "light-house" from "well-known"."""

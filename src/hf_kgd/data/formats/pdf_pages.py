@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import pypdfium2
@@ -114,18 +115,31 @@ class _Characters:
 
     def lines(self, dots: dict[int, float]) -> Iterator[Line]:
         for line in _LINE.finditer(self._text):
-            if spans := [word.span() for word in _WORD.finditer(self._text, *line.span())]:
-                probes = spans[0][0], spans[len(spans) // 2][0], spans[-1][0]
-                size, middle = sorted((self._size(index), index) for index in probes)[1]
-                y, along = self._baseline(middle)
-                words = [
-                    Word(self._spelling(start, end), self._edges(start, along)[0], self._edges(end - 1, along)[1])
-                    for start, end in spans
-                ]
-                level = range(round(y - 0.6 * size), round(y)) if size < 30 else ()
-                if any(0 < words[0].left - dots.get(depth, math.inf) < 2 * size for depth in level):
-                    words.insert(0, Word("•", words[0].left - size, words[0].left - size / 2))
-                yield Line(words, y, max(round(size, 1), 1), all(map(self._is_bold, probes)), self._number)
+            if not (spans := [word.span() for word in _WORD.finditer(self._text, *line.span())]):
+                continue
+            size, (_, along) = self._size(spans[0][0]), self._baseline(spans[0][0])
+            words = [
+                Word(self._spelling(start, end), self._edges(start, along)[0], self._edges(end - 1, along)[1])
+                for start, end in spans
+            ]
+            # PDFium makes one line of cells that stand half a line apart.
+            cuts = [
+                at
+                for at in range(1, len(words))
+                if words[at].left - words[at - 1].right > 0.6 * size
+                and abs(self._baseline(spans[at][0])[0] - self._baseline(spans[at - 1][0])[0]) > 0.4 * size
+            ]
+            for first, stop in pairwise([0, *cuts, len(words)]):
+                probes = spans[first][0], spans[(first + stop) // 2][0], spans[stop - 1][0]
+                yield self._line(words[first:stop], probes, dots)
+
+    def _line(self, words: list[Word], probes: tuple[int, int, int], dots: dict[int, float]) -> Line:
+        size, middle = sorted((self._size(index), index) for index in probes)[1]
+        y, _ = self._baseline(middle)
+        level = range(round(y - 0.6 * size), round(y)) if size < 30 else ()
+        if any(0 < words[0].left - dots.get(depth, math.inf) < 2 * size for depth in level):
+            words.insert(0, Word("•", words[0].left - size, words[0].left - size / 2))
+        return Line(words, y, max(round(size, 1), 1), all(map(self._is_bold, probes)), self._number)
 
     def _spelling(self, start: int, end: int) -> str:
         word = self._text[start:end]

@@ -1,34 +1,35 @@
 """A PDF has no tables, only lines whose wide gaps stand one under another."""
 
+import math
 from bisect import bisect_right
-from itertools import pairwise
 
 from .blocks import Part
 from .pdf_pages import Line
 from .plain import BULLET
 from .tables import Cell, table_parts
 
+_MOST_LINES_A_CELL = 8
+_MOST_LINES_A_ROW = 40
+
 _Gap = tuple[float, float]
 
 
 def table_at(lines: list[Line], first: int) -> tuple[list[Part], int]:
     """The rows of the table that starts at `lines[first]`, if one does, and the number of the line after it."""
-    if not (gutters := _gaps(lines[first])):
+    rows, size = [_row_at(lines, first)], lines[first].size
+    if not (gutters := _gaps(rows[0])):
         return [], first
-    rows, size = [[lines[first]]], lines[first].size
-    for number in range(first + 1, len(lines)):
-        line, last = lines[number], rows[-1][-1]
-        if abs(line.size - size) > 0.2 * size or (line.page == last.page and abs(line.y - last.y) > 4 * size):
+    after = first + len(rows[0])
+    while after < len(lines):
+        row, line, last = _row_at(lines, after), lines[after], max(rows[-1], key=lambda line: line.y)
+        if abs(line.size - size) > 0.2 * size or (line.page == last.page and abs(line.y - last.y) > 6 * size):
             break
-        if line.left > gutters[0][0] and line.page == last.page and line.y - last.y < 1.6 * size:
-            rows[-1].append(line)  # The rest of a wrapped cell.
-        elif _gaps(line) and (shared := _narrowed(gutters, line)):
-            gutters = shared
-            rows.append([line])
-        else:
+        if not _gaps(row) or not (shared := _narrowed(gutters, row)):
             break
+        gutters, after = shared, after + len(row)
+        rows.append(row)
     # Two loose lines of prose may share a narrow gap by chance.
-    if len(rows) < 2 or (len(rows) == 2 and max(right - left for left, right in gutters) < 1.2 * size):
+    if len(rows) < 2 or (after == first + 2 and max(right - left for left, right in gutters) < 1.2 * size):
         return [], first
     cuts = [(left + right) / 2 for left, right in gutters]
     is_headed = rows[0][0].is_bold and not rows[1][0].is_bold
@@ -38,31 +39,58 @@ def table_at(lines: list[Line], first: int) -> tuple[list[Part], int]:
     body = [row for row in rows if row[0].text != rows[0][0].text] if len(parts) < len(rows) else rows
     pages = [row[0].page for row in body] + [rows[-1][0].page] * len(parts)
     paged = [part._replace(pages=((0, page),)) for part, page in zip(parts, pages, strict=False)]
-    return paged, first + sum(map(len, rows))
+    return paged, after
 
 
-def _gaps(line: Line) -> list[_Gap]:
-    """Those too wide for a space, unless the line is justified, which makes them all alike."""
-    words = line.words[1:] if BULLET.match(line.text) else line.words
-    gaps = [(one.right, two.left) for one, two in pairwise(words)]
-    widths = [right - left for left, right in gaps]
-    if len(gaps) > 1 and max(widths) < min(1.4 * min(widths), 2 * line.size):
-        return []
-    return [gap for gap, width in zip(gaps, widths, strict=True) if width > 0.6 * line.size]
-
-
-def _narrowed(gutters: list[_Gap], line: Line) -> list[_Gap]:
-    """The widest stretch of each gutter that the line leaves free. None of them if most are closed."""
-    kept, rights = [], [word.right for word in line.words]
-    for left, right in gutters:
-        free, start = [], left
-        for number in range(bisect_right(rights, left), len(rights)):
-            if (word := line.words[number]).left >= right:
+def _row_at(lines: list[Line], first: int) -> list[Line]:
+    """A row is written cell by cell: down the lines of one, then back up and to the right for the next."""
+    top, end, is_row = lines[first], first + 1, bool(_gaps([lines[first]]))
+    bottom = top.y
+    for number in range(first + 1, min(len(lines), first + _MOST_LINES_A_ROW)):
+        last, line = lines[number - 1], lines[number]
+        step = (line.y - last.y) / top.size
+        if line.page != top.page or step > 1.6 or (not is_row and number > first + _MOST_LINES_A_CELL):
+            break
+        if step < 0.8:  # Lines that overlap in height are side by side.
+            is_level = top.y - _MOST_LINES_A_CELL * top.size < line.y < (top.y + bottom) / 2 + 0.5 * top.size
+            if line.left < last.right + 0.5 * top.size or not is_level:
                 break
+            is_row = True
+        elif is_row and line.left < top.left + 2 * top.size:
+            break
+        end, bottom = number + 1 if is_row else end, max(bottom, line.y)
+    return lines[first:end]
+
+
+def _free(row: list[Line]) -> list[_Gap]:
+    """The stretches that no word of the row covers, from the left margin to the right."""
+    free, start = [], -math.inf
+    for word in sorted((word for line in row for word in line.words), key=lambda word: word.left):
+        if word.left > start:
             free.append((start, word.left))
-            start = word.right
-        widest = max([*free, (start, right)], key=lambda gap: gap[1] - gap[0])
-        if widest[1] - widest[0] > 0.5 * line.size:
+        start = max(start, word.right)
+    return [*free, (start, math.inf)]
+
+
+def _gaps(row: list[Line]) -> list[_Gap]:
+    """Those too wide for a space, unless the line is justified, which makes them all alike."""
+    gaps, size = _free(row)[2 if BULLET.match(row[0].text) else 1 : -1], row[0].size
+    widths = [right - left for left, right in gaps]
+    if len(row) == 1 and len(gaps) > 1 and max(widths) < min(1.4 * min(widths), 2 * size):
+        return []
+    return [gap for gap, width in zip(gaps, widths, strict=True) if width > 0.6 * size]
+
+
+def _narrowed(gutters: list[_Gap], row: list[Line]) -> list[_Gap]:
+    """The widest stretch of each gutter that the row leaves free. None of them if most are closed."""
+    kept, free = [], _free(row)
+    for left, right in gutters:
+        near = free[
+            bisect_right(free, left, key=lambda gap: gap[1]) : bisect_right(free, right, key=lambda gap: gap[0])
+        ]
+        shared = [(max(left, start), min(right, end)) for start, end in near]
+        widest = max(shared, key=lambda gap: gap[1] - gap[0], default=(0, 0))
+        if widest[1] - widest[0] > 0.5 * row[0].size:
             kept.append(widest)
     return kept if 2 * len(kept) > len(gutters) else []
 

@@ -52,7 +52,7 @@ def unwrap(paragraph: str, kind: Kind) -> str:
     """
     lines = _LINE.findall(paragraph)
     wraps = _wraps(lines) if kind == "prose" and len(lines) > 1 else [kind == "heading"] * (len(lines) - 1)
-    pieces = []
+    pieces: list[str] = []
     for line, continues, runs_on in zip(lines, [False, *wraps], [*wraps, False], strict=False):
         marker = (_INDENT if continues or kind == "heading" else _MARKER).match(line)
         first = marker.end() if marker else 0

@@ -19,14 +19,21 @@ class Cell(NamedTuple):
 
 
 def cell_label(name: str, is_first: bool) -> str:
-    return ("" if is_first else "; ") + (f"{name[:_LONGEST_LABEL].rstrip(':')}: " if name else "")
+    if not name:
+        return "" if is_first else "; "
+    return f"{'' if is_first else ', '}{name[:_LONGEST_LABEL].rstrip(':')}: "
+
+
+def full_stop(row: str) -> str:
+    """The reader, which learned on prose, finds more answers in a row that ends as a sentence does."""
+    return "" if row.endswith((".", "!", "?")) else "."
 
 
 def table_parts(rows: Iterable[list[Cell]]) -> Iterator[Part]:
     """
     >>> rows = [["Ticket", "Price"], ["Adult", "18"], ["Child", "9"]]
     >>> [part.text for part in table_parts([Cell(text) for text in row] for row in rows)]
-    ['Ticket: Adult; Price: 18', 'Ticket: Child; Price: 9']
+    ['Ticket: Adult, Price: 18.', 'Ticket: Child, Price: 9.']
     """
     grid = _grid(rows)
     first = list(islice(grid, 20))
@@ -60,7 +67,8 @@ def _line(row: dict[int, Cell], names: dict[int, str]) -> Part:
         key, value = (cell.text for _, cell in cells)
         return Part(f"{key.rstrip(':')}: {value}", "lines")
     labelled = (cell_label(names.get(column, ""), not place) + cell.text for place, (column, cell) in enumerate(cells))
-    return Part("".join(labelled), "lines")
+    text = "".join(labelled)
+    return Part(text + full_stop(text) * bool(names), "lines")
 
 
 def _grid(rows: Iterable[list[Cell]]) -> Iterator[dict[int, Cell]]:
