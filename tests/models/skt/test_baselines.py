@@ -128,3 +128,9 @@ def test_the_kind_gate_runs_once_and_learns_its_labels(skt_parts):
 def test_impossible_settings_are_refused(settings):
     with pytest.raises(ValueError, match=next(iter(settings))):
         SKTConfig(**settings)
+
+
+def test_an_untrained_decoder_spreads_its_copying_over_the_source(skt_parts):
+    model, _ = build(skt_parts)
+    attention, _ = model.decoder._copying(torch.randn(1, 50, 16), torch.randn(1, 20, 16), torch.ones(1, 20))
+    assert attention.amax(-1).mean() < 0.3

@@ -127,6 +127,9 @@ class SKTModel(PreTrainedModel, GenerationMixin):
         for weight in nn.ModuleList(untrained).parameters():
             if weight.requires_grad and weight.dim() == 2:
                 nn.init.xavier_uniform_(weight)
+        if not generator and model.config.copy_mechanism:
+            # Equation 10 is unscaled. At full gain it starts on one random token, and the gate learns to stay shut.
+            model.decoder.copy_query.weight.data /= model.decoder.config.d_model**0.5
         model.generation_config = GenerationConfig(
             decoder_start_token_id=start, eos_token_id=end, pad_token_id=padding, max_new_tokens=64
         )
