@@ -1,0 +1,1 @@
+"""The papers' tables: what each row trains, and its scores beside the published ones."""

@@ -1,0 +1,114 @@
+"""Every row of every table, and every file in recipes/, for two steps on a tiny model."""
+
+import json
+import math
+from pathlib import Path
+
+import pytest
+import tiny_deeptype
+import tiny_gnr
+
+import hf_kgd
+from hf_kgd.experiments.bootstrap import estimate
+from hf_kgd.experiments.definitions import all_tables
+from hf_kgd.experiments.runner import Experiment
+from hf_kgd.training.recipes import Recipe
+from hf_kgd.training.tasks import TASKS
+
+ROOT = Path(__file__).parents[2]
+PAPERS = {paper.model_type: paper for paper in all_tables().values()}
+# The scales differ in data and settings, not in rows. These rows have all that only the paper's scale has.
+AT_PAPER_SCALE = {"skt-2": "memnet", "skt-3": "random", "skt-7": "half", "gnr-swaps": "swaps-1k", "deeptype": "human"}
+TRAINING_FILES = {"skt": "dialogue/wow-train.jsonl.gz", "gnr": "qa/squad-train.json.gz"}
+TRAINING_FILES |= {"deeptype": "linking/wiki-train.jsonl.gz"}
+
+
+@pytest.fixture(scope="module")
+def experiment(tiny_data, two_steps, tmp_path_factory):
+    output = tmp_path_factory.mktemp("reproduce")
+
+    def make(name, scale):
+        model_type = all_tables()[name].model_type
+        tiny = dict(two_steps[model_type])
+        if model_type == "gnr":
+            tiny |= {"num_swaps": 2, "embeddings": two_steps["deeptype"]["encoder"] if scale == "small" else None}
+        if model_type == "deeptype":
+            tiny |= {"num_crops": 8} if scale == "small" else {"encoder": None}
+        return Experiment(name, scale, tiny_data, output, tiny)
+
+    return make
+
+
+def check_row(experiment, row):
+    experiment.complete(row)
+    for test in experiment.data.tests:
+        found = [estimate(experiment.records(row, test), metric) for metric in experiment.table.metrics]
+        assert any(found)
+        assert all(math.isfinite(number) for interval in found for number in interval or ())
+        published = row.published(test) or [None] * len(found)
+        # No tiny dialogue has a fifth turn.
+        assert all(ours for ours, theirs in zip(found[:4], published, strict=False) if theirs is not None)
+
+
+@pytest.mark.parametrize("name", all_tables())
+def test_every_row_runs_and_gives_the_papers_metrics(experiment, name):
+    small = experiment(name, "small")
+    for row in small.table.rows.values():
+        if not row.is_quoted:
+            check_row(small, row)
+
+
+@pytest.mark.parametrize(("name", "row"), AT_PAPER_SCALE.items())
+def test_the_papers_scale_runs_on_the_official_layouts(experiment, name, row):
+    paper = experiment(name, "paper")
+    check_row(paper, paper.table.rows[row])
+
+
+@pytest.mark.parametrize("name", all_tables())
+def test_a_table_names_only_what_its_paper_has(name):
+    paper = all_tables()[name]
+    table = paper.tables[name]
+    assert {row for pair in table.differences for row in pair} <= set(table.rows)
+    for row in table.rows.values():
+        assert row.run in {None, *paper.runs}
+        assert set(row.paper) <= {"any", *paper.data[table.data]["paper"].tests}
+        assert all(len(figures) == len(table.metrics) for figures in row.paper.values())
+
+
+@pytest.mark.parametrize("model_type", PAPERS)
+def test_the_papers_scale_has_the_settings_of_the_papers_recipe(model_type):
+    config = {"skt": hf_kgd.SKTConfig, "gnr": hf_kgd.GNRConfig, "deeptype": hf_kgd.DeepTypeConfig}[model_type]()
+    recipe = Recipe(ROOT / f"recipes/{model_type}-paper.yaml").values
+    ours = {**config.to_dict(), **PAPERS[model_type].recipe["paper"]}
+    shared = ours.keys() & recipe.keys() - {"type_system"}
+    assert "learning_rate" in shared
+    assert {key: ours[key] for key in shared} == {key: recipe[key] for key in shared}
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("recipes/*.yaml")), ids=lambda path: path.name)
+def test_every_recipe_file_trains(path, request, tiny_data, two_steps, skt_parts, gnr_parts, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    values = Recipe(path).values
+    model_type = values["model_type"]
+    tiny = {key: value for key, value in two_steps[model_type].items() if key != "encoder"}
+    parts = {"skt": skt_parts, "gnr": dict(zip(("encoder", "reranker"), gnr_parts, strict=True))}
+    parts = parts.get(model_type, two_steps[model_type])
+    tiny |= {role: parts[role] for role in ("encoder", "reranker", "generator") if values.get(role)}
+    tiny |= {key: 8 for key in ("num_crops", "question_dialogues") if key in values}
+    tiny |= {"data_dir": str(tiny_data), "output_dir": str(tmp_path / "run"), "preset_weights": None}
+    tiny["train_data"] = values.get("train_data") or TRAINING_FILES[model_type]
+    if model_type == "deeptype":
+        tiny["kb"] = "wikipedia.kb"
+    if values.get("model") and model_type == "skt":
+        tiny["model"] = str(request.getfixturevalue("skt_checkpoint"))
+    elif values.get("model"):
+        pipe = tiny_gnr.make_pipeline("transformer", gnr_parts)
+        for part in (
+            (pipe.model, pipe.processor) if model_type == "gnr" else tiny_deeptype.make_parts("encoder", tmp_path)
+        ):
+            part.save_pretrained(tmp_path / "start")
+        tiny["model"] = str(tmp_path / "start")
+
+    metrics = TASKS[model_type].train(Recipe(path, [f"--{key}={json.dumps(value)}" for key, value in tiny.items()]))
+    assert math.isfinite(metrics["train_loss"])
+    assert hf_kgd.load(tmp_path / "run").model.config.model_type == model_type
