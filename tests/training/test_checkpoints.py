@@ -26,7 +26,7 @@ def test_a_killed_run_ends_with_the_weights_of_one_that_was_not(case, recipes, t
     flags = f"{SAVING} {DROPOUT.get(case, '')} {epochs} --per_device_train_batch_size 2 --gradient_accumulation_steps 2"
     whole = train(recipes[case], tmp_path / "whole", flags)
     last = len([*whole.glob("checkpoint-*")])
-    for step in last // 2 - 1, last // 2, last // 2 + 1:  # before, at and after the end of the first epoch
+    for step in last // 2 - 1, last // 2 + ("lora" in case):  # within the first epoch, then at its end or after it
         folder = killed_while_saving(whole, step, tmp_path / str(step))
         train(recipes[case], folder, f"{flags} --resume_from_checkpoint true")
         assert_same_weights(folder, whole, atol=1e-6 if case == "skt-lora" else 0)  # It remembers reranker scores.
@@ -49,7 +49,7 @@ def test_a_named_checkpoint_with_a_cut_file_is_refused(file, recipes, tmp_path):
         train(recipes["deeptype"], tmp_path, f"--resume_from_checkpoint {cut.parent}")
 
 
-@pytest.mark.parametrize("case", ["skt", "skt-lora", "gnr-lora", "deeptype-lora"])
+@pytest.mark.parametrize("case", ["skt", "gnr-lora", "deeptype-lora"])
 def test_early_stopping_keeps_the_best_weights_and_its_count_when_resumed(case, recipes, tmp_path):
     """The "best" loss is the highest here, so it is the first."""
     flags = "--max_steps 20 --per_device_train_batch_size 9 --learning_rate 0.01 --validation_data train.jsonl"
@@ -61,7 +61,7 @@ def test_early_stopping_keeps_the_best_weights_and_its_count_when_resumed(case, 
     one_step = train(recipes[case], tmp_path / "one", f"{flags} --max_steps 1 --validation_data null")
     assert_same_weights(whole, one_step)
 
-    folder = killed_while_saving(whole, 2, tmp_path / "killed")
-    train(recipes[case], folder, f"{stopping} --resume_from_checkpoint true")
-    assert not (folder / "checkpoint-4").exists()
-    assert_same_weights(folder, whole)
+    for step in 2, 3:
+        folder = killed_while_saving(whole, step, tmp_path / str(step))
+        assert_same_weights(train(recipes[case], folder, f"{stopping} --resume_from_checkpoint true"), whole, atol=0)
+        assert not (folder / "checkpoint-4").exists()

@@ -18,9 +18,6 @@ class BaseTrainingArguments(TrainingArguments):
     ddp_find_unused_parameters: bool | None = field(
         default=True, metadata={"help": "Which weights a step uses depends on its batch, so leave this on."}
     )
-    restore_callback_states_from_checkpoint: bool = field(
-        default=True, metadata={"help": "A resumed run goes on with its count for early stopping."}
-    )
 
     def __post_init__(self) -> None:
         if self.label_smoothing_factor:

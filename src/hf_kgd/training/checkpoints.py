@@ -27,18 +27,30 @@ TRAINED_WEIGHTS_NAME = "trained.safetensors"  # beside an adapter, whose own fil
 class CheckpointTrainer(Trainer):
     """Resumes from the last whole `checkpoint-*`. Those hold LoRA as an adapter; the saved model has it merged."""
 
+    _is_resuming = False
+
     def train(self, resume_from_checkpoint: str | Path | bool | None = None, *args: Any, **kwargs: Any) -> Any:
         checkpoint = _to_resume(resume_from_checkpoint, self.args.output_dir) if resume_from_checkpoint else None
+        self._is_resuming = checkpoint is not None
         return super().train(checkpoint, *args, **kwargs)
 
     def get_batch_samples(self, epoch_iterator: Iterator, num_batches: int, device: torch.device) -> tuple[list, Any]:
-        """Trainer would take one more step in a run that was killed after its last checkpoint."""
-        stoppers = [one for one in self.callback_handler.callbacks if isinstance(one, EarlyStoppingCallback)]
-        stopped = any(one.early_stopping_patience_counter >= one.early_stopping_patience for one in stoppers)
-        if self.state.global_step and (stopped or self.state.global_step >= self.state.max_steps):
-            self.control.should_training_stop = True
-            return [], None
+        if self._is_resuming:
+            self._is_resuming = False
+            # Trainer would take one more step in a run that was killed after its last checkpoint.
+            if self._restore_patience() or self.state.global_step >= self.state.max_steps:
+                self.control.should_training_stop = True
+                return [], None
         return super().get_batch_samples(epoch_iterator, num_batches, device)
+
+    def _restore_patience(self) -> bool:
+        """Go on with early stopping's count, which Trainer saves and does not read back. Say whether it has run out."""
+        for stopper in self.callback_handler.callbacks:
+            if isinstance(stopper, EarlyStoppingCallback):
+                saved = self.state.stateful_callbacks.setdefault(type(stopper).__name__, stopper.state())
+                vars(stopper).update(saved["attributes"])
+                return stopper.early_stopping_patience_counter >= stopper.early_stopping_patience
+        return False
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
         folder = Path(output_dir or self.args.output_dir)

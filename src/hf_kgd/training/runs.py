@@ -94,6 +94,7 @@ def read_recipe(recipe: Recipe, settings_class: type, arguments_class: type, oth
     if args.eval_strategy != "no" and not settings.validation_data:
         raise InputError("eval_strategy needs validation_data. Name some, or pass --eval_strategy no.")
     if args.local_process_index:  # The machine's first process says the same.
+        args.log_level_replica = recipe.values.get("log_level_replica", "error")
         for name in ("hf_kgd", "transformers.hf_kgd"):
             logging.getLogger(name).setLevel(logging.ERROR)
     return settings, args

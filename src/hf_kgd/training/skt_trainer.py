@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import torch
 from accelerate.utils import gather_object
+from peft import PeftModel
 from torch import nn
 
 from ..data.dialogues import check_dialogues
@@ -45,7 +46,8 @@ class SKTTrainer(BaseTrainer):
 
     def _set_up(self) -> None:
         config = self.network.config
-        if has_adapters(self.network.encoder) and reads_encoder(self.network, self.args.objective):
+        is_adapted = isinstance(self.model, PeftModel) and has_adapters(self.network.encoder)
+        if is_adapted and reads_encoder(self.network, self.args.objective):
             config.freeze_encoder = False  # peft keeps the encoder's own weights frozen, but its vectors now change.
             for name, weight in self.network.encoder.named_parameters():
                 weight.requires_grad |= self.model.base_model.prefix in name
