@@ -11,7 +11,7 @@ from hf_kgd.data.rows import read_rows
 from hf_kgd.metrics import unigram_f1
 from hf_kgd.models.skt.dialogue_rows import NO_KNOWLEDGE
 from hf_kgd.models.skt.replying import HEDGE, draft_replies, grounded, invented
-from hf_kgd.training.skt_evaluation import Prediction, predict, score
+from hf_kgd.training.skt_evaluation import Prediction, choices_of, predict, score
 
 BATCH_SIZE = 16
 
@@ -31,8 +31,7 @@ def add_replies(pipe: Any, predictions: list[Prediction]) -> dict[str, float]:
     by_length = sorted(predictions, key=lambda p: len(source_of(p)))
     for start in range(0, len(by_length), BATCH_SIZE):
         group = by_length[start : start + BATCH_SIZE]
-        choices = zip(*((p.dialogue, p.index, p.score) for p in group), strict=True)
-        for p, draft in zip(group, draft_replies(pipe.model, pipe.processor, *choices), strict=True):
+        for p, draft in zip(group, draft_replies(pipe.model, pipe.processor, *choices_of(group)), strict=True):
             p.response = grounded(draft.text if draft.is_whole else "", p.dialogue, p.index)
             if p.index != NO_KNOWLEDGE:
                 counts["invents_name_or_number"] += bool(invented(draft.text, p.dialogue, p.index))

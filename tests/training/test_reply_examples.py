@@ -1,7 +1,9 @@
 import re
 
 import pytest
+from tiny_skt import build
 
+from hf_kgd import SKTTrainer, SKTTrainingArguments
 from hf_kgd.models.skt.dialogue_rows import Candidate, Turn
 from hf_kgd.training.lead_ins import turns_with_lead_ins
 from hf_kgd.training.swapped_replies import swapped_turns
@@ -17,23 +19,26 @@ def learnt(line, reply, *earlier):
 @pytest.mark.parametrize(
     ("line", "reply", "expected"),
     [
-        ("I saw one.", "My aunt has two. Puffins nest in burrows!", "I know that puffins nest in burrows!"),
-        ("I saw one.", "Oh, that's so cool, they nest in burrows on Marn", "That's so cool. I know that they nest in"),
-        ("I saw one.", "That is true. I've read that puffins nest in burrows.", "I've read that puffins nest in"),
-        ("I saw one.", "Did you know that Marn has puffins in burrows?", "I know that Marn has puffins in burrows."),
-        ("Where do they nest?", "Well, puffins nest in burrows. I do not.", "Puffins nest in burrows."),
-        ("Tell me more.", "Puffins nest in burrows.", "Puffins nest in burrows."),
-        ("How long?", "Not sure, but I know puffins nest in burrows.", "I'm not sure, but I know that puffins nest"),
+        ("I saw one.", "My aunt keeps two.", "I know that puffins nest in burrows on Marn."),
+        ("Wow, cute!", "They are.", "I also know that puffins nest in burrows on Marn."),
+        ("Birds are odd.", "True.", "I have read that puffins nest in burrows on Marn."),
+        ("Have you seen one?", "No, never.", "I'm not sure, but I know that puffins nest in burrows on Marn."),
+        ("Where do they nest?", "I think in holes.", "Puffins nest in burrows on Marn."),
+        ("Tell me about puffins.", "I like them.", "Puffins nest in burrows on Marn."),
+        ("", "I love puffins!", "Puffins nest in burrows on Marn."),
     ],
 )
-def test_a_chatty_reply_keeps_its_reaction_and_its_fact(line, reply, expected):
-    [kept] = learnt(line, reply, CHAT)
-    assert kept.startswith(expected)
+def test_chit_chat_becomes_a_lead_in_and_its_source(line, reply, expected):
+    assert learnt(line, reply, CHAT) == [expected]
 
 
-@pytest.mark.parametrize("reply", ["That's cool. I like birds.", "I know that puffins nest in burrows in Oslo."])
-def test_a_chatty_reply_without_a_faithful_sentence_teaches_nothing(reply):
-    assert learnt("I saw one.", reply, CHAT) == []
+@pytest.mark.parametrize(
+    ("reply", "ending"), [("I like Marn.", "."), ("I see seals, otters.", ", which seals and otters visit.")]
+)
+def test_an_addition_is_kept_only_if_the_speakers_drew_on_it(reply, ending):
+    source = "However, Marn (an isle) has had a light on its west cape for years, which seals and otters visit."
+    [turn] = turns_with_lead_ins([(CHAT, Turn("I was there.", (Candidate("", source),), reply, (0,)))], 0.7)
+    assert turn.response == f"I know that Marn has had a light on its west cape for years{ending}"
 
 
 def test_a_speaker_who_never_chats_gets_no_lead_in():
@@ -48,3 +53,14 @@ def test_a_swap_changes_the_line_the_source_and_the_reply_alike():
     for new, year in zip(swapped, years, strict=True):
         assert (new.user, new.labels) == (f"Was it lit in {year}?", (0,))
         assert [candidate.text for candidate in new.knowledge] == [f"The lamp was lit in {year}."]
+
+
+def test_the_trainer_learns_from_lead_ins_and_swaps(skt_parts, tmp_path):
+    model, processor = build(skt_parts, "options")
+    turn = {"user": "I saw it.", "knowledge": ["It was lit in 1889."], "response": "I love it.", "labels": [0]}
+    options = {"min_reply_overlap": 0.7, "lead_ins": True, "num_swaps": 2, "swap_ner_model": "none"}
+    args = SKTTrainingArguments(tmp_path, objective="generation", **options)
+    trainer = SKTTrainer(model, args, train_dataset=[{"turns": [turn]}], processing_class=processor)
+    replies = {turn.response for (turn,) in trainer.train_dataset}
+    assert len(replies) == 3
+    assert {reply[:-5] for reply in replies} == {"I know that it was lit in "}

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from ..data.swaps.swapper import DEFAULT_NER_MODEL
 from ..errors import InputError
-from .base_arguments import BaseTrainingArguments
+from .swap_arguments import SwapTrainingArguments
 
 
 @dataclass
-class GNRTrainingArguments(BaseTrainingArguments):
+class GNRTrainingArguments(SwapTrainingArguments):
     """`TrainingArguments`, where a batch counts questions, and these."""
 
     weight_noise: float = field(
@@ -23,14 +22,9 @@ class GNRTrainingArguments(BaseTrainingArguments):
     stage_learning_rate: float = field(
         default=1e-2, metadata={"help": "The learning rate of the transformer reader's stage weights."}
     )
-    num_swaps: int = field(default=0, metadata={"help": "Type Swaps to add to each epoch, drawn anew each time."})
-    swap_kb: str | None = field(default=None, metadata={"help": "A knowledge base that finds and types their names."})
-    swap_ner_model: str = field(
-        default=DEFAULT_NER_MODEL, metadata={"help": 'The model that finds names without swap_kb, or "none".'}
-    )
 
     def __post_init__(self) -> None:
-        for name in ("weight_noise", "scorer_learning_rate", "stage_learning_rate", "num_swaps"):
+        for name in ("weight_noise", "scorer_learning_rate", "stage_learning_rate"):
             if getattr(self, name) < 0:
                 raise InputError(f"{name} must be 0 or more.")
         if self.dataloader_num_workers:

@@ -16,7 +16,7 @@ class FreshSwaps(TrainerCallback):
     """
 
     def __init__(self, rows: list[Row], args: GNRTrainingArguments) -> None:
-        self._swaps = TypeSwaps(rows, kb=args.swap_kb, ner_model=args.swap_ner_model)
+        self._swaps = TypeSwaps(rows, **args.swap_options())
         self._rows, self._real, self._epoch = rows, len(rows), -1
         self._draw(args, 0)
 

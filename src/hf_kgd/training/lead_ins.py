@@ -1,63 +1,64 @@
-"""Chit-chat replies, cut down to what a grounded speaker can say: a reaction, a lead-in and the fact."""
+"""What a grounded speaker can say in place of a chit-chat reply: a lead-in, and the part of the source that it used.
+
+A small generator that imitates people's loose paraphrases learns to misstate its source.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..models.skt.dialogue_rows import Dialogue, Turn
+from ..models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from ..models.skt.replying import HEDGE
-from ..models.skt.words import ASKS, ASKS_FOR_MORE, FUNCTION_WORDS
+from ..models.skt.words import ASKS, ASKS_FOR_MORE, FUNCTION_WORDS, stems
 from .faithful_replies import faithful_turns
+from .question_dialogues import restate
 
-_FEELINGS = (
-    "amazing|awesome|awful|bad|cool|crazy|delicious|exciting|fascinating|fun|good|great|hard|horrible|impressive"
-    "|interesting|lovely|neat|nice|rough|sad|scary|terrible|tough|unfortunate|wonderful"
-)
-# A reaction holds no claim, so "that is true" is none.
-_REACTION = re.compile(
-    r"\W*(?:(?:oh|ah|wow|well|yes|yeah)\W+)*"
-    rf"(that(?:'s| is| sounds| must be)(?: (?:so|too|very|really|pretty|like))* (?:{_FEELINGS})"
-    r"|(?:i(?:'m| am) )?(?:so )?sorry to hear that|good for you|good luck|congratulations)\s*[.!,]+\s*",
-    re.IGNORECASE,
-)
-_LEAD_IN = re.compile(
-    r".{0,60}?\b(?:(?P<lead_in>i (?:do )?know|i(?:'ve| have)? (?:heard|read))|did you know)(?: that)? ", re.IGNORECASE
-)
-_FILLER = re.compile(
-    r"(?:\W*\b(?:oh|ah|wow|well|yes|yeah|yep|no|and|but|so|also|ok|actually|i think|i believe)\b)*\W*", re.IGNORECASE
-)
-_CHATS = re.compile(r"\b(?:my|i(?:'ve| (?:agree|bet|know|like|love|think|have|was|do|don't|would)))\b", re.IGNORECASE)
-_DOUBT = re.compile(r"\bnot (?:\w+ )?sure\b|\bdon'?t know\b", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+")
+MIN_WORDS = 10
+
+_CHATS = re.compile(r"\b(?:my|i(?:'ve|'m not| (?:agree|bet|know|like|love|think|have|was|do|don't)))\b", re.IGNORECASE)
+_DOUBTS = re.compile(r"\bnot (?:\w+ )?sure\b|\b(?:don'?t|do not) know\b|^\W*(?:no|i)\b", re.IGNORECASE)
+_ACKNOWLEDGES = re.compile(r"\W*(?:yes|yea|yep|wow|oh|that|cool|nice|interesting|i see|i did ?n.t know)", re.IGNORECASE)
+_OF_ONESELF = re.compile(r"\b(?:i|my|me)\b", re.IGNORECASE)
+_OF_LISTENER = re.compile(r"\byour?\b", re.IGNORECASE)
+_REQUESTS = re.compile(r"\btell me\b|\b(?:know|talk|hear|learn|curious)\b.* about\b", re.IGNORECASE)
+# What follows these adds to the claim, and does not limit it. "And" before a noun may only end a list.
+_ADDITION = re.compile(r";|,? (?=such as|including)|, (?=wh(?:ich|ile|ere)|with |and (?:is|are|was|has|it|they)\b)")
+_LINK = re.compile(r"^(?:However|Also|Thus|Therefore|Additionally|Moreover|Furthermore|In addition), ")
 
 
 def turns_with_lead_ins(dialogues: Iterable[Dialogue], min_overlap: float) -> Iterator[Turn]:
-    """As `faithful_turns`, but where the speaker also chats, a lead-in stands for the chat that is left out."""
+    """As `faithful_turns`, but a speaker who chats anywhere in a dialogue has all replies rewritten."""
     for dialogue in dialogues:
-        if any(_CHATS.search(turn.response or "") for turn in dialogue):
-            yield from filter(None, (_led_in(turn, min_overlap) for turn in dialogue))
-        else:
+        if not any(_CHATS.search(turn.response or "") for turn in dialogue):
             yield from faithful_turns([dialogue], min_overlap)
-
-
-def _led_in(turn: Turn, min_overlap: float) -> Turn | None:
-    """The reply's first faithful sentence, after its reaction to the user."""
-    reply = " ".join((turn.response or "").split())
-    reaction = _REACTION.match(reply)
-    for sentence in _SENTENCE_END.split(reply[reaction.end() :] if reaction else reply):
-        own = _LEAD_IN.match(sentence)
-        fact = _FILLER.sub("", sentence[own.end() :] if own else sentence, count=1)
-        fact = fact.rstrip("?,") if own else fact.rstrip(",")
-        kept = next(faithful_turns([(replace(turn, response=fact),)], min_overlap), None)
-        if not kept or not kept.knowledge or not kept.response:
             continue
-        if not turn.user.strip() or ASKS.search(turn.user) or ASKS_FOR_MORE.search(turn.user):
-            lead_in = HEDGE if _DOUBT.search(reply) else ""
-        else:
-            lead_in = f"{own['lead_in'].capitalize() if own and own['lead_in'] else 'I know'} that"
-        text = f"{lead_in} {_mid_sentence(kept.response, turn)}" if lead_in else kept.response
-        return replace(kept, response=f"{reaction[1].capitalize()}. {text}" if reaction else text)
-    return None
+        for turn in dialogue:
+            if turn.labels and turn.labels[0] != NO_KNOWLEDGE and (fact := _fact(turn)):
+                lead_in = _lead_in(turn)
+                reply = f"{lead_in} {_mid_sentence(fact, turn)}" if lead_in else fact[0].upper() + fact[1:]
+                yield replace(turn.narrowed_to(turn.labels[0]), response=reply)
+
+
+def _fact(turn: Turn) -> str:
+    """The source without asides, up to the first addition that neither speaker drew on."""
+    text = _LINK.sub("", restate(" ".join(turn.knowledge[turn.labels[0]].text.split()), ""))
+    said = set(stems(f"{turn.user} {turn.response}"))
+    for addition in _ADDITION.finditer(text):
+        kept, rest = text[: addition.start()], text[addition.end() :]
+        if len(kept.split()) >= MIN_WORDS and len(said.intersection(stems(rest)).difference(stems(kept))) < 2:
+            return f"{kept}."
+    return text
+
+
+def _lead_in(turn: Turn) -> str:
+    line = turn.user
+    if not line.strip() or ASKS_FOR_MORE.search(line) or _REQUESTS.search(line):
+        return ""
+    if ASKS.search(line):
+        return HEDGE if _OF_LISTENER.search(line) and _DOUBTS.search(turn.response or "") else ""
+    if _ACKNOWLEDGES.match(line):
+        return "I also know that"
+    return "I know that" if _OF_ONESELF.search(line) else "I have read that"
 
 
 def _mid_sentence(text: str, turn: Turn) -> str:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 from ..errors import InputError
-from .base_arguments import BaseTrainingArguments
+from .swap_arguments import SwapTrainingArguments
 
 OBJECTIVES = ("elbo", "selection", "generation")
 
 
 @dataclass
-class SKTTrainingArguments(BaseTrainingArguments):
+class SKTTrainingArguments(SwapTrainingArguments):
     """`TrainingArguments`, where a batch counts dialogues, and these."""
 
     objective: str = field(
@@ -26,6 +26,9 @@ class SKTTrainingArguments(BaseTrainingArguments):
         default=None,
         metadata={"help": "For generation, keep only faithful replies with this share of their words in their source."},
     )
+    lead_ins: bool = field(
+        default=False, metadata={"help": "With min_reply_overlap, rewrite chit-chat as a lead-in and its source."}
+    )
     predict_with_generate: bool = field(default=True, metadata={"help": "Write replies in evaluation, for F1."})
 
     def __post_init__(self) -> None:
@@ -34,4 +37,8 @@ class SKTTrainingArguments(BaseTrainingArguments):
         for name in ("train_pool_size", "max_turns"):
             if getattr(self, name) is not None and getattr(self, name) < 1:
                 raise InputError(f"{name} must be 1 or more, or null for no limit.")
+        if (self.num_swaps or self.lead_ins) and self.objective != "generation":
+            raise InputError("num_swaps and lead_ins change the replies to learn. They need `objective: generation`.")
+        if self.lead_ins and self.min_reply_overlap is None:
+            raise InputError("lead_ins needs min_reply_overlap, for the replies that are not chit-chat. Try 0.7.")
         super().__post_init__()

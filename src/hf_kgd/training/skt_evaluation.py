@@ -59,10 +59,14 @@ def predict(
         if perplexity:
             _add_likelihoods(model, processor, group)
         if generate:
-            replies = write_replies(model, processor, [p.dialogue for p in group], [p.index for p in group])
+            replies = write_replies(model, processor, *choices_of(group))
             for prediction, reply in zip(group, replies, strict=True):
                 prediction.response = reply
     return predictions
+
+
+def choices_of(predictions: Sequence[Prediction]) -> tuple[list[Dialogue], list[int], list[float]]:
+    return [p.dialogue for p in predictions], [p.index for p in predictions], [p.score for p in predictions]
 
 
 def _references(turn: Turn) -> list[str]:

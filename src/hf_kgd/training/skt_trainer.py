@@ -14,13 +14,15 @@ from torch import nn
 from ..data.dialogues import check_dialogues
 from ..errors import InputError
 from ..models.registry import SKTModel
-from ..models.skt.dialogue_rows import Dialogue
+from ..models.skt.dialogue_rows import Dialogue, Turn
 from .base_trainer import BaseTrainer
 from .faithful_replies import faithful_turns
+from .lead_ins import turns_with_lead_ins
 from .lora import has_adapters
 from .skt_arguments import SKTTrainingArguments
 from .skt_collator import SKTCollator
 from .skt_evaluation import predict, score
+from .swapped_replies import swapped_turns
 
 logger = logging.getLogger(__name__)
 _frozen_for_objective: WeakKeyDictionary[SKTModel, list[torch.Tensor]] = WeakKeyDictionary()
@@ -55,13 +57,19 @@ class SKTTrainer(BaseTrainer):
             logger.warning("A generator without dropout is not checkpointed. Set generator_dropout to true for that.")
         _freeze_unused(self.model, self.args.objective)
 
+    def _needs_all_rows(self) -> str | None:
+        return "num_swaps" if self.args.num_swaps else None
+
     def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Dialogue]:
         return check_dialogues(rows, name)
 
     def _examples(self, rows: list[Dialogue]) -> list[Dialogue]:
         if self.args.objective == "generation":
-            examples = _replies(rows, self.args.min_reply_overlap)
-            logger.info(f"Learning replies from {len(examples):,} of {sum(map(len, rows)):,} turns.")
+            turns = _replies(rows, self.args.min_reply_overlap, self.args.lead_ins)
+            logger.info(f"Learning replies from {len(turns):,} of {sum(map(len, rows)):,} turns.")
+            if self.args.num_swaps and turns:
+                turns += swapped_turns(turns, self.args.num_swaps, self.args.seed, **self.args.swap_options())
+            examples: list[Dialogue] = [(turn,) for turn in turns]
         else:
             size = self.args.max_turns or max(map(len, rows), default=1)
             examples = [dialogue[start : start + size] for dialogue in rows for start in range(0, len(dialogue), size)]
@@ -100,7 +108,7 @@ class SKTTrainer(BaseTrainer):
         so_far = (dialogue[: t + 1] for dialogue in rows for t in range(len(dialogue)))
         predictions = [replace(p, dialogue=dialogue) for p, dialogue in zip(gathered, so_far, strict=True)]
         # The objective over whole pools, without dropout or sampling.
-        examples = _replies(own, None) if objective == "generation" else own
+        examples = [(turn,) for turn in _replies(own)] if objective == "generation" else own
         loss = self._loss_metric(examples, SKTCollator(self.processing_class, objective))
         results = [{"knowledge_index": p.index, "score": p.score, "response": p.response} for p in predictions]
         return results, loss | score(predictions)
@@ -122,7 +130,7 @@ def _freeze_unused(model: SKTModel, objective: str) -> None:
     _frozen_for_objective[model] = [weight.requires_grad_(False) for weight in weights]
 
 
-def _replies(dialogues: list[Dialogue], min_overlap: float | None) -> list[Dialogue]:
+def _replies(dialogues: list[Dialogue], min_overlap: float | None = None, lead_ins: bool = False) -> list[Turn]:
     if min_overlap is not None:
-        return [(turn,) for turn in faithful_turns(dialogues, min_overlap)]
-    return [(turn.narrowed_to(turn.labels[0]),) for dialogue in dialogues for turn in dialogue if turn.labels]
+        return list((turns_with_lead_ins if lead_ins else faithful_turns)(dialogues, min_overlap))
+    return [turn.narrowed_to(turn.labels[0]) for dialogue in dialogues for turn in dialogue if turn.labels]

@@ -62,7 +62,7 @@ def draft_replies(
         if index == NO_KNOWLEDGE and config.quote_unsupported and "streamer" not in generation:
             continue  # A fixed phrase will stand here.
         is_guess = scores is not None and scores[number] < config.hedge_below and index != NO_KNOWLEDGE
-        asks = ASKS.search(turn.user) and not ASKS_FOR_MORE.search(turn.user)
+        asks = ASKS.search(turn.user) and stems(turn.user) and not ASKS_FOR_MORE.search(turn.user)
         by_opening[HEDGE if is_guess and asks else ""][number] = turn
     drafts = [Draft("", is_whole=False)] * len(dialogues)
     for opening, turns in by_opening.items():
