@@ -23,6 +23,7 @@ _HOMES = {
     "GNRTrainingArguments": "training.gnr_arguments",
     "InputError": "errors",
     "load": "presets.loading",
+    "read_document": "data.documents",
     "SKTConfig": "models.registry",
     "SKTModel": "models.registry",
     "SKTPipeline": "models.registry",

@@ -107,14 +107,16 @@ def test_a_bad_recipe_gets_one_line(hf_kgd_command, recipe, added, flags, messag
 
 def test_chat_prints_one_json_line_per_input_line(hf_kgd_command, skt_checkpoint):
     typed = "Who built it?\r\n\nTell me more\u2028please\nthe end".encode()
-    code, out, _ = hf_kgd_command("chat", "--model", skt_checkpoint, "--json", typed=typed)
+    code, out, _ = hf_kgd_command("chat", "--model", skt_checkpoint, "--reader", "none", "--json", typed=typed)
     assert code == 0
-    assert [list(json.loads(line)) for line in out.splitlines()] == [["response", "sources"]] * 4
+    assert [list(json.loads(line)) for line in out.splitlines()] == [["response", "sources", "answer", "entities"]] * 4
 
 
 def test_a_document_cannot_command_the_terminal(hf_kgd_command, skt_checkpoint, tmp_path):
     (tmp_path / "a.txt").write_text("Red \x1b[2J fox.")
-    out = hf_kgd_command("chat", tmp_path, "--model", skt_checkpoint, typed=b"more")[1]
+    out = hf_kgd_command("chat", tmp_path, "--model", skt_checkpoint, "--reader", "none", "--no-cache", typed=b"more")[
+        1
+    ]
     assert "a.txt 0-13] Red \\x1b[2J fox." in out
     assert "\x1b" not in out
 

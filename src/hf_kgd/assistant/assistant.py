@@ -3,60 +3,86 @@
 import copy
 import os
 import re
-from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..data.documents import read_documents
 from ..errors import InputError
-from ..models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
-from ..models.skt.pipeline_skt import SKTPipeline
+from ..models.deeptype.knowledge_base import KnowledgeBase
+from ..models.registry import DeepTypePipeline, GNRPipeline, SKTPipeline
+from ..models.skt.dialogue_rows import Turn
 from ..models.skt.replying import write_replies
-from ..models.skt.words import ASKS, ASKS_FOR_MORE, stems
 from ..presets.loading import load
-from .retrieval import Library, Pool
+from .choosing import Choice, choose
+from .citing import cite, place
+from .corpus import Corpus
+from .encoders import MODELS, Encoders
+from .entities import Entities, Mention
+from .evidence import Examiner
+from .layout import list_items
+from .lines import courtesy
+from .store import Store
+from .thread import Thread
 
 SAMPLE = Path(__file__).with_name("lighthouse.md")
-REMEMBERED_TURNS = 5  # The model rereads this many, so that a turn costs the same however long the chat is.
 MAX_LINE_LENGTH = 10_000
-MIN_DOUBT_TO_DECLINE = 0.35  # "No knowledge" can lead a pool merely because the sentences split their vote.
+SHOWN_CANDIDATES = 5
+SURE_LINK = 0.7
+_HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")  # JSON can hold one, and a tokenizer cannot.
 
-NOT_FOUND = "I can't find that in the documents."
-NOTHING_MORE = "That is all I have on this. Ask me about something else."
-_COURTESIES = {
-    r"(?:hi|hello|hey|good (?:morning|afternoon|evening))(?: there)?": "Hello! Ask me about {documents}.",
-    r"(?:(?:ok|okay|great|cool|nice)\W+)?(?:thanks|thank you|cheers)(?: a lot| (?:so|very) much)?": "You're welcome.",
-    r"(?:(?:ok|okay|thanks)\W+)?(?:bye|goodbye|see you)": "Goodbye!",
-}
+AnyPath = str | os.PathLike
 
 
 class Assistant:
-    """Talks about files, or folders of them. With none it uses a sample."""
+    """Talks about files, or folders of them. With none it uses a sample.
+
+    Example:
+        assistant = Assistant(["notes/"])
+        assistant.reply("Who built the lighthouse?")["answer"]  # {"text", "path", "start", "end"}
+
+    Args:
+        model: SKT, which keeps the thread and words the reply. Like `reader` and `linker`, it is what `hf_kgd.load`
+            takes, or a pipeline that it gave, which many assistants may share.
+        reader: GNR, which finds the exact answer. `None` leaves it out.
+        kb: A knowledge base. With one, `linker` links the entities in the conversation and the documents.
+        encoding: Of the files that are text.
+        cache: Whether to keep the index on disk, or a folder to keep it in. It holds the documents' text.
+
+    Attributes:
+        skipped: Why each file that could not be read was left out.
+    """
 
     def __init__(
         self,
-        paths: Iterable[str | os.PathLike] | str | os.PathLike = (),
+        paths: Iterable[AnyPath] | AnyPath = (),
         *,
-        model: str | os.PathLike | SKTPipeline = "dialogue",
-        reader: Any = "qa",
-        kb: Any = None,
-        linker: Any = "linker",
+        model: AnyPath | SKTPipeline = "dialogue",
+        reader: AnyPath | GNRPipeline | None = "qa",
+        kb: AnyPath | KnowledgeBase | None = None,
+        linker: AnyPath | DeepTypePipeline = "linker",
         encoding: str = "utf-8",
-        cache: bool | str | os.PathLike = True,
+        cache: bool | AnyPath = True,
     ) -> None:
-        paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-        self._documents = read_documents(paths or [SAMPLE])
-        self.skipped: list[str] = []
-        self._pipe = load(model) if isinstance(model, str | os.PathLike) else model
-        if not isinstance(self._pipe, SKTPipeline):
-            raise InputError(f"{model} is not a dialogue model. Use the dialogue preset, or an SKT checkpoint.")
-        self._reader = load(reader) if isinstance(reader, str | os.PathLike) else reader
-        self._linker = None if kb is None else load(linker, kb=kb) if isinstance(linker, str | os.PathLike) else linker
-        self._library = Library(self._documents)
+        paths = [paths] if isinstance(paths, AnyPath) else list(paths)
+        store = Store(paths, None if cache is True else Path(cache)) if cache and paths else None
+        corpus = Corpus(paths or [SAMPLE], encoding, store)
+        kb = KnowledgeBase(kb) if isinstance(kb, AnyPath) else kb
+
+        pipe = _loaded(model, SKTPipeline, "a dialogue model. Use the dialogue preset, or an SKT checkpoint")
+        if reader is not None:
+            reader = _loaded(reader, GNRPipeline, "a reader. Use the qa preset, or a GNR checkpoint")
+        linking = None if kb is None else _linker_for(kb, linker)
+        encoders = Encoders(pipe)
+        library = corpus.open(encoders)
+        self.skipped = corpus.skipped
+        self._examiner, self._entries = Examiner(library, pipe, reader, encoders), library.entries
+        self._entities = Entities(linking, library) if linking else None
         self.reset()
+
+    def reset(self) -> None:
+        """Forget what was said, and keep the documents."""
+        self._thread = Thread()
 
     def fork(self) -> "Assistant":
         """A new conversation over the same index and models."""
@@ -64,88 +90,94 @@ class Assistant:
         other.reset()
         return other
 
-    def reset(self) -> None:
-        """Forget what was said, and keep the documents."""
-        self._turns: deque[Turn] = deque(maxlen=REMEMBERED_TURNS)
-        self._cited: set[int] = set()
-        self._last: int | None = None
-
     def describe(self) -> str:
         """A few words that name the documents."""
-        first, others = Path(self._documents[0].path).name, len(self._documents) - 1
-        return f"{first} and {others:,} more" if others else first
+        first, *others = self._entries.paths
+        return f"{Path(first).name} and {len(others):,} more" if others else Path(first).name
 
     def reply(self, line: str, explain: bool = False) -> dict[str, Any]:
-        """The `response` to a user's line, its `sources`, the exact `answer` if there is one, and the `entities`.
+        """The reply to a user's line. Offsets index a document's text, as `hf_kgd.read_document` gives it.
 
-        An entity is `{"text", "entity", "title", "score", "types", "path", "start", "end"}`. Its `path` is `None` if it
-        is mentioned in the line. `explain` adds `candidates`, and the text `before` and `after` each sentence.
+        | key | holds |
+        |---|---|
+        | `response` | what the assistant says |
+        | `sources` | `{"path", "start", "end", "text", "page", "heading"}` for each sentence that it rests on |
+        | `answer` | `{"text", "path", "start", "end"}` within the first source, or `None` |
+        | `entities` | `{"text", "path", "start", "end", "entity", "title", "score", "types"}`; in the line, no `path` |
+        | `candidates` | with `explain`: the best sentences, as sources with a `probability` |
+
+        `explain` also gives sources and candidates the text `before` and `after` them.
         """
-        reply: dict[str, Any] = {"response": NOT_FOUND, "sources": [], "answer": None, "entities": []}
-        reply |= {"candidates": []} if explain else {}
-        if courtesy := self._courtesy(" ".join(line.split())):
-            return reply | {"response": courtesy}
-        if self._linker:
-            found = self._linker(line)
-            titles = self._linker.processor.knowledge_base.titles(mention["entity"] for mention in found)
-            reply["entities"] = [{**mention, "title": titles[mention["entity"]], "path": None} for mention in found]
-        line = " ".join(line.split())
-        last_reply = (self._turns[-1].response or "") if self._turns else ""
-        pool = self._library.pool(line, last_reply, self._last, self._cited)
-        turn, exclude = Turn(line, pool.candidates), self._ruled_out(line, pool)
-        if len(exclude) > len(pool.numbers):
-            return reply | {"response": NOTHING_MORE}
-        dialogue = (*self._turns, turn)
-        index = self._choose(dialogue, exclude)
-        if explain:
-            batch = self._pipe.processor([dialogue], with_labels=False, warn=False)
-            odds = self._pipe.model.select(**batch, gold_history=True)[0].softmax(-1)[1:].tolist()
-            best = sorted(range(len(odds)), key=lambda place: (place != index, -odds[place]))[:5]
-            reply["candidates"] = [{**self._source(pool.numbers[i], True), "probability": odds[i]} for i in best]
-        if index == NO_KNOWLEDGE:  # The turn is forgotten, so "tell me more" goes on from the last source.
+        reply: dict[str, Any] = {"response": self._courtesy(line), "sources": [], "answer": None}
+        reply |= {"entities": [], "candidates": []} if explain else {"entities": []}
+        if reply["response"]:
             return reply
-        [response] = write_replies(self._pipe.model, self._pipe.processor, [dialogue], [index])
-        self._turns.append(replace(turn, response=response).narrowed_to(index))
-        self._last = pool.numbers[index]
-        self._cited.add(self._last)
-        source = self._source(self._last, explain)
-        if self._reader and ASKS.search(line):
-            span = self._reader(question=line[:1000], context=source["text"])
-            start, end = source["start"] + span["start"], source["start"] + span["end"]
-            reply["answer"] = {"text": span["answer"], "path": source["path"], "start": start, "end": end}
-        return reply | {"response": response, "sources": [source]}
-
-    def _source(self, number: int, explain: bool) -> dict[str, Any]:
-        document, sentence, *_ = self._library.entries[number]
-        text, start, end = document.text, sentence.start, sentence.end
-        source = {"path": document.path, "start": start, "end": end, "text": text[start:end]}
-        source |= {"page": getattr(sentence, "page", None), "heading": (None, *sentence.headings)[-1]}
-        return source | (
-            {"before": text[max(start - 200, 0) : start], "after": text[end : end + 200]} if explain else {}
-        )
-
-    def _choose(self, dialogue: Dialogue, exclude: list[int]) -> int:
-        # Which sentences the earlier replies used is known here, so the model need not infer it.
-        select = partial(self._pipe, [dialogue], generate=False, gold_history=True)
-        [choice] = select(exclude=exclude)
-        if choice["knowledge_index"] == NO_KNOWLEDGE and choice["score"] < MIN_DOUBT_TO_DECLINE:
-            [choice] = select(exclude=[NO_KNOWLEDGE, *exclude])
-        return choice["knowledge_index"]
+        line = _HALF_CHARACTER.sub("\ufffd", line)
+        with MODELS:
+            mentions = self._entities.in_line(line, self._thread.talk) if self._entities else []
+            choice = self._choose(line, mentions)
+            reply["entities"] = [mention | {"path": None} for mention in mentions]
+            if choice.margin < 0:
+                reply["response"] = choice.excuse
+            else:
+                self._answer(reply, choice, explain)
+        if explain:
+            best = [*choice.probabilities.items()][:SHOWN_CANDIDATES]
+            reply["candidates"] = [cite(self._entries, number, True) | {"probability": odds} for number, odds in best]
+        return reply
 
     def _courtesy(self, line: str) -> str | None:
-        """The reply to a line that asks nothing of the documents."""
         if len(line) > MAX_LINE_LENGTH:
             return f"That line has {len(line):,} characters, and my limit is {MAX_LINE_LENGTH:,}. Please shorten it."
-        if not any(character.isalnum() for character in line):
-            return f"Ask me about {self.describe()}."
-        for pattern, reply in _COURTESIES.items():
-            if re.fullmatch(rf"{pattern}\W*", line, re.IGNORECASE):
-                return reply.format(documents=self.describe())
-        return None
+        return courtesy(line, self.describe())
 
-    def _ruled_out(self, line: str, pool: Pool) -> list[int]:
-        """A user who asks for more, or only nods, must hear something new. A question may get an old answer."""
-        if not ASKS_FOR_MORE.search(line) and (stems(line) or ASKS.search(line)):
-            return []
-        cited = [index for index, number in enumerate(pool.numbers) if number in self._cited]
-        return [NO_KNOWLEDGE, *cited] if not stems(line) or len(cited) == len(pool.numbers) else cited
+    def _choose(self, line: str, mentions: list[Mention]) -> Choice:
+        """The best choice for the line, or for its wording with another name of something that it mentions."""
+        wordings = [line, *(self._entities.rewordings(line, mentions) if self._entities else [])]
+        choices = (self._choose_for(" ".join(wording.split()), mentions) for wording in wordings)
+        return max(choices, key=lambda choice: choice.margin)
+
+    def _choose_for(self, line: str, mentions: list[Mention]) -> Choice:
+        """Sentences about namesakes are left out. A doubtful link does that only if an answer remains."""
+        pool = self._examiner.pool(line, self._thread)
+        namesakes = self._entities.namesakes(mentions, pool.numbers) if self._entities else set()
+        choice = choose(self._examiner, line, self._thread, pool, namesakes)
+        sure = [mention for mention in mentions if mention["score"] >= SURE_LINK]
+        return self._choose_for(line, sure) if choice.margin < 0 and namesakes and sure != mentions else choice
+
+    def _answer(self, reply: dict[str, Any], choice: Choice, explain: bool) -> None:
+        number, span = next(iter(choice.probabilities)), choice.span
+        entry, items = self._entries[number], list_items(self._entries, number)
+        turn = Turn(choice.line, choice.pool.candidates).narrowed_to(choice.pool.numbers.index(number))
+        answer = entry.sentence.plain[span.start : span.end] if span and not items else ""
+        if items:  # "Take these:" says nothing without them.
+            response = f"{entry.sentence.plain} {'; '.join(self._entries[item].sentence.plain for item in items)}"
+        elif answer not in (response := self._write(turn, choice.confidence)):
+            response = f'"{entry.sentence.plain}"'
+        self._thread = self._thread.after(replace(turn, response=response), [number, *items], answer)
+        reply["response"] = response
+        reply["sources"] = [cite(self._entries, cited, explain) for cited in (number, *items)]
+        if span and answer:
+            reply["answer"] = place(entry, span.start, span.end)
+        if self._entities:
+            mentions = self._entities.in_sentence(number)
+            reply["entities"] += [mention | place(entry, mention["start"], mention["end"]) for mention in mentions]
+
+    def _write(self, turn: Turn, probability: float) -> str:
+        pipe = self._examiner.pipe
+        return write_replies(pipe.model, pipe.processor, [(*self._thread.turns, turn)], [0], [probability])[0]
+
+
+def _loaded(model: Any, expected: type, role: str, **options: Any) -> Any:
+    pipe = load(model, **options) if isinstance(model, AnyPath) else model
+    if not isinstance(pipe, expected):
+        raise InputError(f"{model if isinstance(model, AnyPath) else type(model).__name__} is not {role}.")
+    return pipe
+
+
+def _linker_for(kb: KnowledgeBase, linker: AnyPath | DeepTypePipeline) -> DeepTypePipeline:
+    """A pipeline that the caller gave keeps its own knowledge base."""
+    pipe = _loaded(linker, DeepTypePipeline, "a linker. Use the linker preset, or a DeepType checkpoint", kb=kb)
+    if pipe is not linker:
+        return pipe
+    return DeepTypePipeline(model=pipe.model, processor=copy.copy(pipe.processor), device=pipe.device, kb=kb)

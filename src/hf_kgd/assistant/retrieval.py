@@ -1,107 +1,96 @@
 """Each turn's pool: the few sentences, out of all the documents, that the selector should weigh."""
 
-import re
 from collections.abc import Collection, Sequence
-from itertools import groupby
-from pathlib import Path
+from itertools import chain, islice
 from typing import NamedTuple
 
-import bm25s
 import numpy as np
-import Stemmer
+import pyarrow as pa
 
 from ..data.documents import Document
-from ..data.sentences import Sentence
 from ..models.skt.dialogue_rows import Candidate
-from ..models.skt.words import FUNCTION_WORDS
+from .index import Entries, WordIndex, tabulate
 
 SMALL_LIBRARY = 64  # Up to this many sentences all are weighed, so a question need share no word with its answer.
 LINE_HITS, REPLY_HITS, HITS_WITH_NEIGHBOURS = 14, 3, 3
-PARAGRAPH_WEIGHT = 0.6
-_WORD = re.compile(r"[^\W_]+")
-
-
-class Entry(NamedTuple):
-    document: Document
-    sentence: Sentence
-    title: str
-    section: int
+THREAD_HITS, MEANING_HITS = 7, 4  # of the line's hits
 
 
 class Pool(NamedTuple):
     numbers: list[int]  # positions in `Library.entries`
     candidates: tuple[Candidate, ...]
+    hits: list[int]  # those of `numbers` that the line itself found, the best first
 
 
 class Library:
-    """Documents' sentences under BM25. A sentence also scores for its paragraph, which holds what "it" refers to."""
+    """Documents' sentences, to be searched by their words and, where they have `vectors`, by their meaning."""
+
+    vectors: np.ndarray | None = None
 
     def __init__(self, documents: Sequence[Document]) -> None:
-        self.stemmer = Stemmer.Stemmer("english")
-        self.entries: list[Entry] = []
-        sentence_terms: list[list[str]] = []
-        paragraph_terms: list[list[str]] = []
-        paragraph_of = []
-        for document in documents:
-            name = re.sub(r"[_-]+", " ", Path(document.path).stem)
-            for headings, section in groupby(document.sentences, key=lambda sentence: sentence.headings):
-                opening, title_terms = len(self.entries), self._terms(" ".join([name, *headings]))
-                # A file's top heading is over every section, so it cannot tell them apart.
-                title = ", ".join(headings[1:] or headings) or name
-                for _, paragraph in groupby(section, key=lambda sentence: sentence.paragraph):
-                    paragraph_terms.append(list(title_terms))
-                    for sentence in paragraph:
-                        sentence_terms.append(self._terms(sentence.plain))
-                        paragraph_terms[-1] += sentence_terms[-1]
-                        paragraph_of.append(len(paragraph_terms) - 1)
-                        self.entries.append(Entry(document, sentence, title, opening))
-                sentence_terms[opening] += title_terms  # "Tell me about X" should find where X begins.
-        self.paragraph_of = np.array(paragraph_of)
-        self.by_sentence, self.by_paragraph = _index(sentence_terms), _index(paragraph_terms)
+        tables = [tabulate(document) for document in documents]
+        paths = [document.path for document in documents]
+        self.entries = Entries(pa.concat_tables(tables), paths, list(map(len, tables)))
+        self.words = WordIndex.build(self.entries)
 
-    def pool(self, line: str, last_reply: str = "", last: int | None = None, cited: Collection[int] = ()) -> Pool:
-        """Passages around the sentence cited `last`, around the best hits for `line`, and for the last reply."""
-        wanted = []
+    @classmethod
+    def from_index(cls, entries: Entries, words: WordIndex, vectors: np.ndarray | None) -> "Library":
+        library = cls.__new__(cls)
+        library.entries, library.words, library.vectors = entries, words, vectors
+        return library
+
+    def pool(
+        self,
+        line: str,
+        last_reply: str = "",
+        last: int | None = None,
+        cited: Collection[int] = (),
+        *,
+        topic: str = "",
+        vector: np.ndarray | None = None,
+    ) -> Pool:
+        """Passages around the sentence cited `last`, around the best hits for `line`, and for the last reply.
+
+        A line that follows up is given the `topic` that it leaves unsaid. `vector` is the line's embedding.
+        """
+        around, wanted = self.entries.around, []
         if last is not None:
-            wanted += [*self._around(last, 1, 2), *self._unused_after(last, cited)]
+            wanted += [*around(last, 1, 2), *self._unused_after(last, cited)]
         line_scores = self._scores(line)
         hits = _best(line_scores, LINE_HITS)
-        wanted += [near for hit in hits[:HITS_WITH_NEIGHBOURS] for near in self._around(hit, 1, 1)] + hits
+        if topic and last is not None:
+            hits = [*dict.fromkeys(self._in_thread(line_scores, topic, last) + hits)][:LINE_HITS]
+        if vector is not None and self.vectors is not None:
+            alike = _best(self.vectors @ vector, MEANING_HITS)
+            hits = [*dict.fromkeys(hits[: LINE_HITS - MEANING_HITS] + alike + hits)][:LINE_HITS]
+        wanted += [near for hit in hits[:HITS_WITH_NEIGHBOURS] for near in around(hit, 1, 1)] + hits
         wanted += _best(line_scores + 0.3 * self._scores(last_reply), REPLY_HITS)
         if len(self.entries) <= SMALL_LIBRARY:
             wanted += range(len(self.entries))
         elif not wanted:
             wanted += range(LINE_HITS)
-        return self._as_passages(list(dict.fromkeys(wanted)))
+        return Pool(*self._as_passages(list(dict.fromkeys(wanted))), hits)
 
-    def _terms(self, text: str) -> list[str]:
-        return self.stemmer.stemWords([word for word in _WORD.findall(text.casefold()) if word not in FUNCTION_WORDS])
+    def holding(self, name: str, line: str, count: int) -> list[int]:
+        """The best sentences for a line among those that have every word of a name."""
+        return _best((self._scores(line) + 1) * self.words.hold_all(name), count)
 
     def _scores(self, text: str) -> np.ndarray:
-        terms = list(dict.fromkeys(self._terms(text)))
-        if not terms:
-            return np.zeros(len(self.entries), dtype=np.float32)
-        paragraphs = self.by_paragraph.get_scores(terms)
-        return self.by_sentence.get_scores(terms) + PARAGRAPH_WEIGHT * paragraphs[self.paragraph_of]
+        return self.words.scores(text, self.entries.paragraph_of)
 
-    def _around(self, number: int, before: int, after: int) -> list[int]:
-        near = range(max(number - before, 0), min(number + after + 1, len(self.entries)))
-        return [other for other in near if self.entries[other].document is self.entries[number].document]
+    def _in_thread(self, line_scores: np.ndarray, topic: str, last: int) -> list[int]:
+        """The line's best hits in the last document, where the topic's words count too."""
+        start, stop = (document := self.entries.document(last)).start, document.stop
+        own, topical = line_scores[start:stop], self._scores(topic)[start:stop]
+        return [start + hit for hit in _best(own + 0.3 * topical * (own > 0), THREAD_HITS)]
 
     def _unused_after(self, last: int, cited: Collection[int]) -> list[int]:
         """The next two uncited sentences of the same document. After its end come those from its start."""
-        document = self.entries[last].document
-        start = last - document.sentences.index(self.entries[last].sentence)
-        unused = []
-        for step in range(1, len(document.sentences)):
-            number = start + (last - start + step) % len(document.sentences)
-            if number not in cited:
-                unused.append(number)
-            if len(unused) == 2:
-                break
-        return unused
+        document = self.entries.document(last)
+        others = chain(range(last + 1, document.stop), range(document.start, last))
+        return [*islice((number for number in others if number not in cited), 2)]
 
-    def _as_passages(self, wanted: list[int]) -> Pool:
+    def _as_passages(self, wanted: list[int]) -> tuple[list[int], tuple[Candidate, ...]]:
         """Runs of adjacent sentences, each in reading order, the most wanted run first."""
         passages: list[list[int]] = []
         for number in sorted(wanted):
@@ -116,13 +105,7 @@ class Library:
             if candidates and candidates[-1].title == title:
                 title += " …"  # The selector takes neighbours under one title for neighbours in the text.
             candidates += [Candidate(title, self.entries[number].sentence.plain) for number in passage]
-        return Pool([number for passage in passages for number in passage], tuple(candidates))
-
-
-def _index(texts: list[list[str]]) -> bm25s.BM25:
-    index = bm25s.BM25(k1=0.9, b=0.4)
-    index.index([terms or [" "] for terms in texts], show_progress=False)
-    return index
+        return [number for passage in passages for number in passage], tuple(candidates)
 
 
 def _best(scores: np.ndarray, count: int) -> list[int]:

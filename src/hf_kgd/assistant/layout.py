@@ -1,0 +1,47 @@
+"""How a sentence depends on those around it: it may answer a question, point back, or open a list."""
+
+import re
+from itertools import takewhile
+
+from ..models.skt.words import POINTS_BACK
+from .index import Entries
+
+MAX_LIST_ITEMS = 12
+_LIST_MARKER = re.compile(r"\n[ \t]*(?:[-*+•]|\d+[.)])\s+$")
+
+
+def asks(entries: Entries, number: int) -> bool:
+    """Whether the sentence is a question that the text goes on to answer, or opens a line that is one."""
+    own, *following = (entries[other] for other in entries.around(number, 0, 2))
+    if own.sentence.plain.endswith("?"):
+        return bool(following)
+    line_breaks = ["\n" in entry.gap for entry in (own, *following)]
+    return line_breaks == [True, False, True] and following[0].sentence.plain.endswith("?")
+
+
+def lead(entries: Entries, number: int) -> str:
+    """The question or the heading that a sentence stands under."""
+    before = [other for other in reversed(entries.around(number, 2, -1)) if other >= entries[number].section]
+    question = [entries[other].sentence.plain for other in takewhile(lambda other: asks(entries, other), before)]
+    return " ".join(question[::-1]) or "".join(f"{heading}:" for heading in entries[number].sentence.headings[-1:])
+
+
+def leans_back(entries: Entries, number: int) -> bool:
+    """Whether a reader needs the sentence before this one."""
+    entry = entries[number]
+    return entry.section != number and bool(POINTS_BACK.match(entry.sentence.plain) or asks(entries, number - 1))
+
+
+def list_items(entries: Entries, number: int) -> list[int]:
+    """The items that follow a sentence which ends in a colon."""
+    if not entries[number].sentence.plain.endswith(":"):
+        return []
+
+    def is_item(other: int) -> bool:
+        entry = entries[other]
+        if entry.section == other or "\n" not in entry.gap:
+            return False
+        # Extracted text has no markers, but its items seldom end as sentences do.
+        return bool(_LIST_MARKER.search(entry.gap[-100:])) or not entry.sentence.plain.endswith((".", ":", "?", "!"))
+
+    return [*takewhile(is_item, entries.around(number, 0, MAX_LIST_ITEMS)[1:])]
