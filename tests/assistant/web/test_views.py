@@ -44,6 +44,12 @@ def test_a_turn_shows_the_answer_in_its_sentence_and_paragraph():
     assert html.count("<li") == 2  # One entity, and one other candidate.
 
 
+def test_a_list_is_one_source():
+    place = {"path": "a.md", "page": None, "heading": None, "before": "", "after": "\n- more"}
+    sources = [{**place, "start": start, "text": text} for start, text in enumerate(["Take:", "rope", "tea"])]
+    assert "a.mdTake:• rope• teaEntities" in Parsed(shown(sources=sources, answer=None)).text
+
+
 def test_a_reply_without_a_source_marks_nothing():
     html = shown(sources=[], answer=None)
     assert "<mark" not in html and "No source" in html

@@ -64,7 +64,7 @@ def _turn(exchange: Exchange, latest: bool) -> Markup:
     odds = {_place(candidate): candidate["probability"] for candidate in reply["candidates"]}
     cited = {_place(source) for source in reply["sources"]}
     others = [candidate for candidate in reply["candidates"] if _place(candidate) not in cited]
-    evidence = _join(_source(source, reply["answer"], odds.get(_place(source))) for source in reply["sources"])
+    evidence = _source(reply["sources"], reply["answer"], odds.get(_place(reply["sources"][0]))) if cited else Markup()
     evidence += _entities(reply["entities"]) + _candidates(others, bool(cited), unfolded=latest and bool(cited))
     return Markup(
         '<section class="turn"><div class="talk"><p class="line" dir="auto">{}</p>'
@@ -72,13 +72,16 @@ def _turn(exchange: Exchange, latest: bool) -> Markup:
     ).format(line, reply["response"], evidence and Markup('<aside class="evidence">{}</aside>').format(evidence))
 
 
-def _source(source: Mapping[str, Any], answer: Mapping[str, Any] | None, probability: float | None) -> Markup:
+def _source(sources: list[dict[str, Any]], answer: Mapping[str, Any] | None, probability: float | None) -> Markup:
+    """The first source holds the answer. Any others are the items of a list that it opens."""
+    source, *items = sources
     sentence = source["text"]
     if answer and source["start"] <= answer["start"] < answer["end"] <= source["end"]:
         start, end = answer["start"] - source["start"], answer["end"] - source["start"]
         sentence = Markup('{}<mark class="answer">{}</mark>{}').format(
             sentence[:start], sentence[start:end], sentence[end:]
         )
+    item = Markup('<br>• <mark class="sentence">{}</mark>')
     return Markup(
         '<figure class="source"><figcaption>{where}{odds}</figcaption>'
         '<blockquote dir="auto">{before}<mark class="sentence">{sentence}</mark>{after}</blockquote></figure>'
@@ -87,7 +90,7 @@ def _source(source: Mapping[str, Any], answer: Mapping[str, Any] | None, probabi
         odds="" if probability is None else _probability(probability),
         before=_lead_in(source["before"]),
         sentence=sentence,
-        after=_lead_out(source["after"]),
+        after=_join(item.format(other["text"]) for other in items) or _lead_out(source["after"]),
     )
 
 
