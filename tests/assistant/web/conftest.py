@@ -42,7 +42,7 @@ def uploads(tmp_path, monkeypatch):
 @pytest.fixture
 def host(open_assistant, tmp_path, uploads):
     (tmp_path / "notes/coast").mkdir(parents=True)
-    (tmp_path / "notes/coast/tower.md").write_text("# The tower\n\nAda built it. It is tall. It is white. It is old.")
+    (tmp_path / "notes/coast/tower.md").write_text("# The tower\n\nAda built it. It is tall. It is old.")
     return Host(open_assistant, [str(tmp_path / "notes")])
 
 

@@ -7,6 +7,7 @@ import threading
 
 import pytest
 from playwright.sync_api import expect
+from tiny_documents import lines, pdf
 
 from hf_kgd.assistant.web import guard, visitors
 
@@ -38,7 +39,7 @@ def test_every_reply_keeps_its_evidence_beside_it(address, visit):
     first, second = say(page, "Tell me more."), say(page, "Tell me more.")
     for turn in (first, second):
         expect(turn.locator(".source .where")).to_have_text("notes/coast/tower.md · The tower")
-        expect(turn.locator(".source blockquote")).to_have_text("Ada built it. It is tall. It is white. It is old.")
+        expect(turn.locator(".source blockquote")).to_have_text("Ada built it. It is tall. It is old.")
         talk, evidence = turn.locator(".talk").bounding_box(), turn.locator(".evidence").bounding_box()
         assert evidence["y"] == talk["y"] and evidence["x"] > talk["x"] + talk["width"]
     assert first.locator("mark.sentence").inner_text() != second.locator("mark.sentence").inner_text()
@@ -66,6 +67,13 @@ def test_each_visitor_has_their_own_files_until_they_leave(address, visit, uploa
     assert [file.name for file in uploads()] == ["mill.txt"]
     ada.close()
     assert closed.wait(120) and uploads() == []
+
+
+def test_a_pdf_is_cited_by_its_page(address, visit):
+    page, content = visit(address), lines("Greta built the mill.")
+    choose(page, {"Mill.PDF": pdf(b"", content), "safe.pdf": pdf(content, locked=True)})
+    expect(page.locator("#drop li")).to_have_text([re.compile(r"^safe\.pdf\b.*locked")])
+    expect(say(page, "Tell me more.").locator(".source .where")).to_have_text("Mill.PDF · page 2")
 
 
 def test_users_text_stays_text(address, visit):
