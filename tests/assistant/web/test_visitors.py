@@ -1,9 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
 from hf_kgd import InputError
 from hf_kgd.assistant.web import visitors
+from hf_kgd.assistant.web.visitors import Host
 
 
 def more(visitor):
@@ -56,6 +58,12 @@ def test_a_file_replaces_its_namesake_only_if_it_can_be_read(host, uploads):
         visitor.add("mill.txt", b"It is a caf\xe9.")
     assert more(visitor) == ("mill.txt", "It is new.")
     assert len(uploads()) == 1
+
+
+def test_uploads_are_read_in_the_hosts_encoding(open_assistant, uploads):
+    visitor = Host(partial(open_assistant, encoding="cp1252"), [], "cp1252").arrive("a")
+    visitor.add("menu.txt", b"It is a caf\xe9.")
+    assert more(visitor)[1] == "It is a café."
 
 
 @pytest.mark.parametrize("name", ["", ".", "..", "../out.txt", "in/side.txt", "nul\0.txt", "x" * 300 + ".txt", "a.exe"])

@@ -27,7 +27,7 @@ class PageServer(uvicorn.Server):
         app = gr.mount_gradio_app(
             _upload_app(host), page, "/", theme=THEME, css=CSS, footer_links=[], run_history=False
         )
-        self._gradio = app.routes[-1].app  # type: ignore[attr-defined]
+        self._gradio = app.routes[-1].app
         config = uvicorn.Config(
             Guard(app), ws="none", proxy_headers=False, log_level="warning", timeout_graceful_shutdown=3
         )
