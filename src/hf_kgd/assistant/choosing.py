@@ -56,9 +56,8 @@ def choose(examiner: Examiner, line: str, thread: Thread, pool: Pool, ruled_out:
     if kind is Kind.QUESTION:
         span = spans.get(best) or (examiner.read(line, [best]).get(best) if margin >= 0 else None)
         # What answers "Can I park there?" is a whole sentence, unless the reader sees more in a part of it.
-        return Choice(
-            line, pool, probabilities, margin, None if span and asks_yes_or_no(line) and span.odds < 0 else span
-        )
+        is_whole = span and span.odds < 0 and asks_yes_or_no(line)
+        return Choice(line, pool, probabilities, margin, None if is_whole else span)
     leads = {number: _on_subject(signals[number]) for number in probabilities if number in signals}
     best = next((number for number in leads if leads[number] >= 0), best)
     excuse = NOTHING_MORE if kind is Kind.MORE and signals[best]["known"] > MIN_COVERAGE else NOTHING_TO_ADD

@@ -129,11 +129,8 @@ class Examiner:
 
     def _relevance(self, wordings: list[str], pool: Pool, numbers: list[int]) -> np.ndarray:
         """The reranker's scores, (wordings, sentences). A sentence counts alone or after its lead, as is better."""
-        entries, reread, texts = (
-            self.library.entries,
-            dict(zip(pool.numbers, with_subjects(pool.candidates), strict=True)),
-            [],
-        )
+        entries, texts = self.library.entries, []
+        reread = dict(zip(pool.numbers, with_subjects(pool.candidates), strict=True))
         for number in numbers:
             text = " ".join([reread[number], *(entries[item].sentence.plain for item in list_items(entries, number))])
             texts += [text, f"{lead(entries, number)} {text}".strip()]

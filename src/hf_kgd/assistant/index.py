@@ -84,9 +84,9 @@ class Entries(Sequence[Entry]):
 
     def __init__(self, table: pa.Table, paths: Sequence[str], sizes: Sequence[int]) -> None:
         self.table, self.paths, self._starts = table, paths, [0, *accumulate(sizes)]
-        opens_section = table["headings"].is_valid().to_numpy()
+        opens_section = _as_array(table["headings"].is_valid().cast(pa.int8())) > 0
         self._sections = np.flatnonzero(opens_section)
-        self.paragraph_of = (opens_section | (np.diff(table["paragraph"].to_numpy(), prepend=0) != 0)).cumsum() - 1
+        self.paragraph_of = (opens_section | (np.diff(_as_array(table["paragraph"]), prepend=0) != 0)).cumsum() - 1
         self._entry = lru_cache(maxsize=1 << 13)(self._unpack)
 
     def __len__(self) -> int:
@@ -121,6 +121,11 @@ class Entries(Sequence[Entry]):
         # A file's top heading is over every section, so it cannot tell them apart.
         title = ", ".join(headings[1:] or headings) or _name(path)
         return Entry(path, sentence, title, section, row["text"] or row["plain"], row["gap"])
+
+
+def _as_array(column: pa.ChunkedArray) -> np.ndarray:
+    """Arrow's own `to_numpy` would import pandas, which slows every start."""
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])
 
 
 def _name(path: str) -> str:

@@ -1,6 +1,7 @@
 """Talk about your documents, and see the source of every reply."""
 
 import argparse
+import gc
 import json
 import sys
 from collections.abc import Iterator
@@ -22,7 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    gc.disable()  # The libraries' objects all stay. Searching them for garbage, now and at exit, takes seconds.
     from ..assistant.assistant import Assistant
+
+    gc.freeze()
+    gc.enable()
 
     reader = None if args.reader == "none" else args.reader
     assistant = Assistant(
