@@ -6,6 +6,7 @@ Each arm answers every line after the whole assistant's past, so the arms share 
 import argparse
 import copy
 import json
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -115,14 +116,14 @@ def main() -> None:
     parser.add_argument("--kb", help="add an arm that links to this knowledge base")
     parser.add_argument("--every", type=int, default=1, help="run the arms on every n-th line")
     parser.add_argument("--generate", action="store_true", help="write the replies; else each is its source")
-    parser.add_argument("--turns", type=Path, help="save every turn here, as JSON Lines")
+    parser.add_argument("--turns", type=Path, default=os.devnull, help="save every turn here, as JSON Lines")
     args = parser.parse_args()
     known = dict(zip(ARMS, (without_reader, without_selector, without_embeddings), strict=True))
     arms: dict[str, Arm] = {name: known[name] for name in args.arms}
     arms |= {"with DeepType": with_linker(hf_kgd.load("linker", kb=args.kb))} if args.kb else {}
     models = {"model": hf_kgd.load(args.model), "reader": hf_kgd.load("qa")}
     articles, turns = split_articles(args.data, args.split), []
-    with TemporaryDirectory() as name, tqdm(unit="turn") as progress:
+    with TemporaryDirectory() as name, tqdm(unit="turn") as progress, args.turns.open("w") as log:
         write_articles(articles, folder := Path(name))
         scenes = {
             "shuffled": shuffled(articles, folder, args.questions),
@@ -134,9 +135,8 @@ def main() -> None:
             assistant = (hf_kgd.Assistant if args.generate else Quoting)(scene.path, cache=False, **models)
             for turn in play(scene, assistant, arms, args.every):
                 turns.append(turn)
+                print(json.dumps(turn), file=log, flush=True)
                 progress.update()
-    if args.turns:
-        args.turns.write_text("".join(f"{json.dumps(turn)}\n" for turn in turns))
     report(turns)
 
 

@@ -1,6 +1,7 @@
 """Documents as one Arrow table of sentences, and BM25 over its sentences and paragraphs."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -34,6 +35,7 @@ SCHEMA = pa.schema(
     }
 )
 _ROWS_AT_ONCE = 10_000
+_ACCENT = re.compile(r"[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -48,9 +50,10 @@ class Entry(NamedTuple):
 
 def terms(text: str) -> list[str]:
     """
-    >>> terms("Who was building the towers?")
-    ['build', 'tower']
+    >>> terms("Who was building the towers and cafés?")
+    ['build', 'tower', 'cafe']
     """
+    text = text if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text))
     return [_stem(word) for word in _WORD.findall(text.casefold()) if word not in FUNCTION_WORDS]
 
 
