@@ -10,7 +10,7 @@ from hf_kgd.data.dialogues import read_dialogues
 from hf_kgd.data.rows import read_rows
 from hf_kgd.metrics import unigram_f1
 from hf_kgd.models.skt.dialogue_rows import NO_KNOWLEDGE
-from hf_kgd.models.skt.replying import HEDGE, draft_replies, grounded, invented
+from hf_kgd.models.skt.replying import draft_replies, grounded, invented
 from hf_kgd.training.skt_evaluation import Prediction, choices_of, predict, score
 
 BATCH_SIZE = 16
@@ -35,8 +35,8 @@ def add_replies(pipe: Any, predictions: list[Prediction]) -> dict[str, float]:
             p.response = grounded(draft.text if draft.is_whole else "", p.dialogue, p.index)
             if p.index != NO_KNOWLEDGE:
                 counts["invents_name_or_number"] += bool(invented(draft.text, p.dialogue, p.index))
-                counts["replaced_by_source"] += p.response != draft.text
-                counts["hedged"] += p.response.startswith(HEDGE)
+                counts["replaced_by_source"] += p.response == f'"{" ".join(source_of(p).split())}"'
+                counts["hedged"] += p.response.startswith("I'm not sure")
     generated = sum(p.index != NO_KNOWLEDGE for p in predictions)
     return {"generated_replies": generated, **{name: 100 * count / generated for name, count in counts.items()}}
 

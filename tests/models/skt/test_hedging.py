@@ -40,3 +40,22 @@ def test_nothing_is_generated_where_a_fixed_phrase_will_stand(skt_parts):
     model, processor = build(skt_parts, "options", quote_unsupported=True)
     model.generate = None
     assert replying.write_replies(model, processor, [parse_dialogue(row("ant?"))], [-1]) == [replying.NO_ANSWER]
+
+
+@pytest.mark.parametrize(
+    ("source", "draft", "shown"),
+    [
+        ("The lamp is red.", "I know that the lamp is red.", "I know that the lamp is red."),
+        ("Press the red button.", "I also know that press the red button.", "Press the red button."),
+        ("Do not lift lids.", "I'm not sure, but I know that do not lift lids.", "I'm not sure. Do not lift lids."),
+        ("Is the lamp red?", "I have read that is the lamp red?", "Is the lamp red?"),
+        ("a red lamp,", "I know that a red lamp,", "A red lamp,"),
+    ],
+)
+def test_a_lead_in_stays_only_before_a_statement(source, draft, shown):
+    assert replying.grounded(draft, parse_dialogue({"turns": [{"user": "Hm.", "knowledge": [source]}]}), 0) == shown
+
+
+def test_remarks_without_a_source_get_different_replies():
+    turn = {"user": "It rains.", "response": "Oh.", "knowledge": []}
+    assert len({replying.grounded("", parse_dialogue({"turns": [turn] * count}), -1) for count in (1, 2, 3)}) == 3

@@ -87,13 +87,14 @@ def test_cut_texts_are_counted(skt_parts, monkeypatch):
     ("reply", "kept"),
     [
         ("Yes, Voss built it in 1887.", True),
-        ("Well, Edda, it has 4000 steps.", True),
+        ("Well, Edda, Voss built 4000 steps.", True),
         ("It was built in 1888.", False),
         ("It was built in 188.", False),
         ("Reed built it.", False),
         ("It was built by Reed.", False),
         ("It has nine steps.", False),
         ("Voss hated the long climb.", False),
+        ("Steps are lovely.", False),
         ("", False),
     ],
 )

@@ -1,5 +1,6 @@
 """From a chosen sentence to the reply that is shown."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,12 +11,14 @@ from transformers import PreTrainedModel
 
 from .dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from .processing_skt import SKTProcessor
-from .words import ASKS, ASKS_FOR_MORE, stems, unsupported
+from .words import ASKS, ASKS_FOR_MORE, is_statement, stems, unsupported
 
 MAX_FOREIGN_SHARE = 1 / 3
 HEDGE = "I'm not sure, but I know that"
 NO_ANSWER = "I don't know. I have no source for that."
 NO_REMARK = "I see. Is there anything that you would like to know about it?"
+_REMARKS = NO_REMARK, "I see. I have nothing on that.", "I understand. Ask me anything about it."
+_LEAD_IN = re.compile(r"(?P<doubt>I'm not sure, but )?I (?:also know|know|have read) that ")
 
 
 class Draft(NamedTuple):
@@ -94,10 +97,10 @@ def grounded(reply: str, dialogue: Dialogue, index: int) -> str:
     """The reply, or its source in quotes if it strays, or has a name or number from neither the source nor the talk."""
     turn = dialogue[-1]
     if index == NO_KNOWLEDGE:  # With nothing to keep to, a small generator makes claims, also about real people.
-        return NO_ANSWER if ASKS.search(turn.user) else NO_REMARK
+        return NO_ANSWER if ASKS.search(turn.user) else _REMARKS[(len(dialogue) - 1) % len(_REMARKS)]
     source = turn.knowledge[index]
     if reply and not _strays(reply, " ".join(source)) and not invented(reply, dialogue, index):
-        return reply
+        return reply if is_statement(source.text) or _LEAD_IN.match(source.text) else _without_lead_in(reply)
     return f'"{" ".join(source.text.split())}"'
 
 
@@ -112,4 +115,12 @@ def _strays(reply: str, source: str) -> bool:
     """A small generator that brings many words of its own is usually making a claim of its own."""
     words = set(stems(reply))
     foreign = len(words.difference(stems(source)))
-    return foreign > max(2, MAX_FOREIGN_SHARE * len(words))
+    return foreign > max(2, MAX_FOREIGN_SHARE * len(words)) or 0 < len(words) <= 2 * foreign
+
+
+def _without_lead_in(reply: str) -> str:
+    """No order, question or fragment can follow "I know that"."""
+    if not (lead_in := _LEAD_IN.match(reply)):
+        return reply
+    rest = reply[lead_in.end() :]
+    return "I'm not sure. " * bool(lead_in["doubt"]) + rest[:1].upper() + rest[1:]

@@ -9,6 +9,10 @@ _NAME_OR_NUMBER = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _SENTENCE_OPENING = re.compile(r"(?:^|[.!?:]\s)\W*$")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|ly|(?<!s)s|e)$")
 _STEM_LENGTH = 6
+_ORDER = re.compile(
+    r"(?:Please|Do not|Don't|Never|Always)\b|(?P<verb>[A-Z][a-z]+)(?<!ing)(?<!ed)(?<!ly)(?<![^s]s) "
+    r"(?:the|an?|your|this|it|them|us|all|any|each|only|to|for|with|in|on|out|up|sure)\b"
+)
 
 
 def _word_set(text: str) -> frozenset[str]:
@@ -61,6 +65,24 @@ def stems(text: str) -> tuple[str, ...]:
     """
     words = _WORD.findall(text.casefold())
     return tuple(_ENDING.sub("", word)[:_STEM_LENGTH] for word in words if word not in FUNCTION_WORDS)
+
+
+def is_statement(text: str) -> bool:
+    """Whether a text looks like a whole sentence that states something. In doubt it does not.
+
+    >>> [is_statement(text) for text in ("Ada built the lamp.", "In the north it snows.", "Press the button.", "Lamps")]
+    [True, True, False, False]
+    """
+    text = text.strip()
+    if (
+        not text[:1].isalnum()
+        or text[0].islower()
+        or not text.endswith((".", "!", '."', ".)"))
+        or len(text.split()) < 3
+    ):
+        return False
+    order = _ORDER.match(text)
+    return not order or (order["verb"] or "").lower() in FUNCTION_WORDS | _COMMON_OPENERS
 
 
 def unsupported(reply: str, evidence: Iterable[str]) -> list[str]:
