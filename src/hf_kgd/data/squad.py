@@ -30,6 +30,13 @@ def read_questions(
     In the nested layout, `articles` chooses among the articles, and with `whole_articles` a question's context is all
     of its article's paragraphs, joined by blank lines.
     """
+    return list(read_questions_lazily(source, split, limit, articles, whole_articles))
+
+
+def read_questions_lazily(
+    source: str | Path, split: str, limit: int | None, articles: slice, whole_articles: bool
+) -> Iterator[Row]:
+    """`read_questions`, a row at a time. A nested file is one JSON value, and so is still read whole."""
 
     def flattened() -> Iterator[tuple[str, Any]]:
         for place, row in read_rows(source, split):
@@ -40,15 +47,20 @@ def read_questions(
             else:
                 yield place, row
 
-    rows = [_checked(row, place, number) for number, (place, row) in enumerate(islice(flattened(), limit), 1)]
-    if not rows:
+    number = 0
+    for number, (place, row) in enumerate(islice(flattened(), limit), 1):
+        yield _checked(row, place, number)
+    if not number:
         raise InputError(f"{source} holds no questions. It needs at least one.")
-    return rows
 
 
 def check_questions(rows: Iterable[Any], name: str) -> list[Row]:
     """The same check for rows in memory, which errors call `name`."""
-    return [_checked(row, f"{name}, row {number}", number) for number, row in enumerate(rows, 1)]
+    return list(check_questions_lazily(rows, name))
+
+
+def check_questions_lazily(rows: Iterable[Any], name: str) -> Iterator[Row]:
+    return (_checked(row, f"{name}, row {number}", number) for number, row in enumerate(rows, 1))
 
 
 def mend_offsets(rows: list[Row]) -> list[Row]:

@@ -1,16 +1,14 @@
 """Training the Globally Normalized Reader from a recipe, and evaluating it on a file."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
 from typing import Any
 
 from transformers import set_seed
 
-from ..data.rows import read_rows
-from ..data.squad import Row, mend_offsets, read_questions
+from ..data.squad import Row, mend_offsets, read_questions, read_questions_lazily
 from ..data.word_vectors import read_glove, read_model_embeddings
 from ..errors import InputError
 from ..models.registry import GNRConfig, GNRModel, GNRPipeline, GNRProcessor
@@ -18,7 +16,7 @@ from ..presets.downloads import fetch
 from .gnr_arguments import GNRTrainingArguments
 from .gnr_evaluation import check_limits, has_unanswerable, predict, score
 from .gnr_lexical import fit_lexical_scorer
-from .gnr_trainer import GNRTrainer, checked_lazily
+from .gnr_trainer import GNRTrainer
 from .lora import with_lora
 from .recipes import Recipe
 from .runs import RunSettings, blaming, config_keys, continued, read_recipe, run, validation_sets
@@ -47,22 +45,15 @@ class GNRSettings(RunSettings):
 def train(recipe: Recipe) -> dict[str, float]:
     settings, args = read_recipe(recipe, GNRSettings, GNRTrainingArguments, _CONFIG_KEYS)
 
-    def read(source: str, split: str, articles: int | None = None) -> list[Row]:
-        return read_questions(settings.locate(source), split, settings.limit, slice(articles), settings.whole_articles)
+    def read(source: str, split: str, articles: int | None) -> Iterator[Row]:
+        source = settings.locate(source)
+        return read_questions_lazily(source, split, settings.limit, slice(articles), settings.whole_articles)
 
-    def stream(source: str) -> Iterable[Row]:
-        rows = read_rows(settings.locate(source))
-        place, first = next(rows)
-        if settings.train_articles or settings.whole_articles or (isinstance(first, Mapping) and "data" in first):
-            return whole(source)  # A nested file is one JSON value.
-        return checked_lazily(islice(chain([(place, first)], rows), settings.limit))
-
-    whole = partial(read, split="train", articles=settings.train_articles)
-    sources = settings.training_sources(stream if settings.streaming else whole)
+    sources = settings.training_sources(partial(read, split="train", articles=settings.train_articles))
     validation = {
-        source: read(source, "validation", settings.validation_articles) for source in settings.validation_data
+        source: [*read(source, "validation", settings.validation_articles)] for source in settings.validation_data
     }
-    lexical_rows = read(settings.lexical_data, "train", settings.lexical_articles) if settings.lexical_data else []
+    lexical_rows = [*read(settings.lexical_data, "train", settings.lexical_articles)] if settings.lexical_data else []
 
     set_seed(args.seed)
     with blaming(recipe):

@@ -1,7 +1,7 @@
 """A Trainer that takes SQuAD rows as they are."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from accelerate.utils import gather_object
 from torch import nn
 from transformers import TrainerCallback
 
-from ..data.squad import Row, check_questions, mend_offsets
+from ..data.squad import Row, check_questions_lazily, mend_offsets
 from ..errors import InputError
 from ..models.registry import GNRPipeline, GNRProcessor
 from .base_trainer import BaseTrainer
@@ -26,13 +26,6 @@ class GNRCollator:
 
     def __call__(self, rows: list[Row]) -> dict[str, Any]:
         return self.processor(*([row[column] for row in rows] for column in ("question", "context", "answers")))
-
-
-def checked_lazily(placed_rows: Iterable[tuple[str, Any]]) -> Iterator[Row]:
-    """`check_questions`, a row at a time."""
-    for number, (place, row) in enumerate(placed_rows, 1):
-        row = row if isinstance(row, Mapping) else {}
-        yield from check_questions([{"place": place, **row, "id": number if row.get("id") is None else row["id"]}], "")
 
 
 class GNRTrainer(BaseTrainer):
@@ -73,7 +66,7 @@ class GNRTrainer(BaseTrainer):
         return "num_swaps" if self.args.num_swaps else None
 
     def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Row]:
-        return checked_lazily((f"{name}, row {number}", row) for number, row in enumerate(rows, 1))
+        return check_questions_lazily(rows, name)
 
     def _examples(self, rows: list[Row]) -> list[Row]:
         rows = mend_offsets(rows)
