@@ -62,6 +62,15 @@ def tune(tiny_presets, tmp_path, capsys):
     return run
 
 
+def test_the_encoder_stays_frozen_in_a_run_that_follows_one_with_lora(tune, tmp_path):
+    rows = tiny_skt.random_rows(2)
+    assert tune(rows, "--lora_rank", "2", "--max_steps", "2")[0] == 0
+    first = (tmp_path / "run").rename(tmp_path / "first")
+    assert tune(rows, "--model", str(first), "--max_steps", "2")[0] == 0
+    before, after = (load_file(folder / "model.safetensors") for folder in (first, tmp_path / "run"))
+    assert {name.split(".")[0] for name in before if not before[name].equal(after[name])} == {"selector"}
+
+
 def test_a_source_listed_twice_counts_twice(tune, tmp_path):
     code, out, err = tune(tiny_skt.random_rows(8), "ROWS", "--max_steps", "1")
     assert (code, json.loads(out)["epoch"]) == (0, 0.5)

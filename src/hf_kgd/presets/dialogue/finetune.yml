@@ -3,6 +3,7 @@
 model_type: skt
 model: dialogue
 objective: selection
+freeze_encoder: true  # also for a `model` whose run turned it off: the rate below would ruin the encoder
 
 learning_rate: 1.0e-3
 warmup_steps: 0.1
