@@ -16,6 +16,7 @@ from hf_kgd.training.recipes import Recipe
 from hf_kgd.training.tasks import TASKS
 
 CASES = ["skt", "skt-lora", "gnr", "gnr-lora", "deeptype", "deeptype-lora"]
+ROWS = {"SKT": tiny_skt.random_rows, "GNR": tiny_gnr.make_rows, "DeepType": tiny_deeptype.make_rows}
 # Plain SGD without clipping, so that equal weights mean equal gradients. Nine rows leave one for the last step.
 COMMON = {"optim": "sgd", "learning_rate": 0.05, "lr_scheduler_type": "constant", "max_grad_norm": 0}
 COMMON |= {"per_device_train_batch_size": 4, "per_device_eval_batch_size": 2, "num_train_epochs": 1}

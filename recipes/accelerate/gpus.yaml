@@ -1,4 +1,4 @@
-# One machine, and a process for each of its GPUs. For another number, add --num_processes N before -m.
+# One machine with four GPUs. For another number, add --num_processes N before -m.
 #   accelerate launch --config_file recipes/accelerate/gpus.yaml -m hf_kgd.cli train RECIPE
 compute_environment: LOCAL_MACHINE
 distributed_type: MULTI_GPU

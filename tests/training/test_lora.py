@@ -8,8 +8,8 @@ import tiny_deeptype
 import tiny_gnr
 import tiny_skt
 import torch
-from peft import LoraConfig, get_peft_model
-from tiny_runs import reference
+from peft import LoraConfig, PeftModel, get_peft_model
+from tiny_runs import ROWS, reference
 
 import hf_kgd
 from hf_kgd.training.skt_evaluation import predict
@@ -22,16 +22,17 @@ for folder, row in json.loads(sys.argv[1]):
     result = pipeline(model=folder, trust_remote_code=True, device="cpu")(row)
     print((result[0] if isinstance(result, list) else result)["score"])
 """
-ROWS = {
+INPUTS = {
     "skt": tiny_skt.unanswered(tiny_skt.random_rows(1)[0]),
     "gnr": {"question": tiny_gnr.QUESTION, "context": tiny_gnr.STORY},
     "deeptype": tiny_deeptype.make_row("Animal", "Puma"),
 }
+EACH_STEP = {"save_strategy": "steps", "save_steps": 1}
 HEADS = {"skt": {"selector"}, "gnr": {"lexical_scorer", "stage_weights"}, "deeptype": {"type_head", "mention_head"}}
 
 
 def score(pipe, kind):
-    result = pipe(ROWS[kind])
+    result = pipe(INPUTS[kind])
     return (result[0] if isinstance(result, list) else result)["score"]
 
 
@@ -84,8 +85,54 @@ def test_lora_runs_load_by_remote_code_and_give_the_trained_model_s_results(tune
         from_recipe = str(reference(recipes[f"{kind}-lora"]))
         expected[trainer.args.output_dir, kind] = score(pipe, kind)
         expected[from_recipe, kind] = score(hf_kgd.load(from_recipe, device="cpu"), kind)
-    command = [sys.executable, "-c", WITHOUT_HF_KGD, json.dumps([[folder, ROWS[kind]] for folder, kind in expected])]
+    command = [sys.executable, "-c", WITHOUT_HF_KGD, json.dumps([[folder, INPUTS[kind]] for folder, kind in expected])]
     environment = os.environ | {"HF_MODULES_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     result = subprocess.run(command, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     assert result.returncode == 0, result.stderr
     torch.testing.assert_close([*map(float, result.stdout.split())], [*expected.values()], rtol=0, atol=1e-4)
+
+
+def lora(**settings):
+    return LoraConfig(**{"r": 2, "target_modules": ["query", "value"], **settings})
+
+
+@torch.no_grad()
+def loss(trainer, model):
+    return model.eval()(**trainer.data_collator(trainer.train_dataset)).loss.item()
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_an_adapter_holds_the_heads_and_merges_whichever_layers_it_is_on(name, make_parts, make_trainer, tmp_path):
+    model, processor = make_parts(name, "options")
+    model = get_peft_model(model, lora(target_modules="all-linear"))
+    trainer = make_trainer(name, ROWS[name](4), (model, processor), max_steps=2, learning_rate=0.05, **EACH_STEP)
+    trainer.train()
+    trainer.save_model()
+    model.save_pretrained(tmp_path / "adapter")
+    loaded = [type(trainer.network).from_pretrained(tmp_path)]
+    for folder in "adapter", "checkpoint-2":
+        loaded.append(PeftModel.from_pretrained(make_parts(name, "options")[0], tmp_path / folder))
+    assert [loss(trainer, other) for other in loaded] == pytest.approx([loss(trainer, model)] * 3, abs=1e-4)
+
+
+def test_an_adapter_around_one_part_is_merged_too(make_parts, make_trainer, tmp_path):
+    model, processor = make_parts("DeepType")
+    model.encoder = get_peft_model(model.encoder, lora())
+    trainer = make_trainer("DeepType", ROWS["DeepType"](4), (model, processor), max_steps=2, learning_rate=0.05)
+    trainer.train()
+    trainer.save_model()
+    assert loss(trainer, type(model).from_pretrained(tmp_path)) == pytest.approx(loss(trainer, model), abs=1e-4)
+
+
+@pytest.mark.parametrize(("name", "task"), [("GNR", "QUESTION_ANS"), ("DeepType", "TOKEN_CLS")])
+def test_a_task_type_that_cannot_work_is_named(name, task, make_parts, make_trainer):
+    model, processor = make_parts(name)
+    with pytest.raises(hf_kgd.InputError, match="Leave task_type out"):
+        make_trainer(name, None, (get_peft_model(model, lora(task_type=task)), processor))
+
+
+def test_add_adapter_is_told_what_it_lacks(make_parts, make_trainer, caplog):
+    model, processor = make_parts("GNR")
+    model.add_adapter(lora())
+    make_trainer("GNR", None, (model, processor))
+    assert "Use get_peft_model" in caplog.text

@@ -5,37 +5,13 @@ from itertools import count
 
 import datasets
 import pytest
-import tiny_deeptype
-import tiny_gnr
-import tiny_skt
 import torch
-from tiny_runs import CASES, assert_same_weights, figures, reference, train, weights
+from tiny_runs import CASES, ROWS, assert_same_weights, figures, reference, train, weights
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import hf_kgd
 from hf_kgd.training import streams
-
-ROWS = {"SKT": tiny_skt.random_rows, "GNR": tiny_gnr.make_rows, "DeepType": tiny_deeptype.make_rows}
-
-
-@pytest.fixture
-def make_trainer(skt_parts, gnr_parts, tmp_path):
-    def make(name, rows, **settings):
-        if name == "GNR":
-            pipe = tiny_gnr.make_pipeline("transformer", gnr_parts)
-            model, processor = pipe.model, pipe.processor
-        else:
-            model, processor = tiny_skt.build(skt_parts) if name == "SKT" else make_linker()
-        settings |= {"use_cpu": True, "save_strategy": "no", "disable_tqdm": True, "per_device_train_batch_size": 4}
-        args = getattr(hf_kgd, f"{name}TrainingArguments")(str(tmp_path), **settings)
-        return getattr(hf_kgd, f"{name}Trainer")(model, args, train_dataset=rows, processing_class=processor)
-
-    def make_linker(numbers=count()):  # noqa: B008
-        (folder := tmp_path / f"linker-{next(numbers)}").mkdir()
-        return tiny_deeptype.make_parts("encoder", folder)
-
-    return make
 
 
 @pytest.mark.parametrize("case", CASES)

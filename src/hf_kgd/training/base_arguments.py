@@ -18,6 +18,9 @@ class BaseTrainingArguments(TrainingArguments):
     ddp_find_unused_parameters: bool | None = field(
         default=True, metadata={"help": "Which weights a step uses depends on its batch, so leave this on."}
     )
+    ddp_broadcast_buffers: bool | None = field(
+        default=False, metadata={"help": "Training changes no buffer, and one may hold all word vectors."}
+    )
 
     def __post_init__(self) -> None:
         if self.label_smoothing_factor:
@@ -26,6 +29,8 @@ class BaseTrainingArguments(TrainingArguments):
             if self.early_stopping_patience < 1:
                 raise InputError("early_stopping_patience must be 1 or more, or null.")
             self._keep_best_model()
+        if self.greater_is_better is None and (self.metric_for_best_model or "").endswith("perplexity"):
+            self.greater_is_better: bool | None = False  # Trainer knows that only of a loss.
         self.remove_unused_columns = False  # The collators read whole rows.
         has_accelerator = torch.accelerator.is_available()
         self.dataloader_pin_memory &= has_accelerator

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from peft import PeftModel
 from torch import nn
+from torch.utils.data import DataLoader
 from transformers import EarlyStoppingCallback, TrainerCallback
 from transformers.trainer_utils import EvalLoopOutput
 
@@ -15,7 +16,7 @@ from ..errors import InputError
 from .base_arguments import BaseTrainingArguments
 from .cards.card_trainer import CardTrainer
 from .checkpoints import CheckpointTrainer
-from .lora import thaw, without_peft
+from .lora import prepare_adapters, without_peft
 from .step_trainer import StepTrainer
 from .streams import ExampleStream, is_stream
 
@@ -51,8 +52,11 @@ class BaseTrainer(CardTrainer, CheckpointTrainer, StepTrainer):
         use_one_gpu(args)
         self.model, self.args, self.processing_class = model, args, processing_class
         if isinstance(model, PeftModel):
-            for head in self._heads():
-                thaw(head)
+            prepare_adapters(model, self._heads())
+        elif getattr(model, "peft_config", None):
+            logger.warning(
+                "After add_adapter the heads stay frozen, and only the adapter is saved. Use get_peft_model."
+            )
         self._set_up()
         examples = None if train_dataset is None else self._training_examples(train_dataset)
         if examples is not None and not kwargs.get("data_collator"):
@@ -64,13 +68,11 @@ class BaseTrainer(CardTrainer, CheckpointTrainer, StepTrainer):
         for callback in _KeepSpecialTokens(self.network), *self._callbacks():
             self.add_callback(callback)
         if args.early_stopping_patience:
-            self.add_callback(EarlyStoppingCallback(args.early_stopping_patience))
+            self.add_callback(_EarlyStopping(args.early_stopping_patience))
         if isinstance(self.eval_dataset, dict) and args.metric_for_best_model:
-            prefixes, best = (
-                [f"{name}_" for name in self.eval_dataset],
-                args.metric_for_best_model.removeprefix("eval_"),
-            )
-            args.metric_for_best_model = best if best.startswith(tuple(prefixes)) else prefixes[0] + best
+            prefixes = tuple(f"{name}_" for name in self.eval_dataset)
+            best = args.metric_for_best_model.removeprefix("eval_")
+            args.metric_for_best_model = best if best.startswith(prefixes) else prefixes[0] + best
 
     @property
     def network(self) -> Any:
@@ -115,7 +117,12 @@ class BaseTrainer(CardTrainer, CheckpointTrainer, StepTrainer):
             if not (setting := self._needs_all_rows()):
                 stream = ExampleStream(rows, check, self._examples, self.if_no_examples)
                 if self.args.max_steps <= 0:  # The schedule needs an epoch's length.
-                    stream.count()
+                    stream.count(self._shows_progress)
+                elif "epoch" in (self.args.eval_strategy, self.args.save_strategy):
+                    logger.warning(
+                        "A stream with max_steps is one long epoch, so what is due each epoch happens only at the end. "
+                        "Set eval_strategy and save_strategy to steps."
+                    )
                 return stream
             logger.warning(f"{setting} needs all rows at once, so the stream is read into memory.")
         if not (examples := self._examples(list(check(rows)))):
@@ -132,25 +139,41 @@ class BaseTrainer(CardTrainer, CheckpointTrainer, StepTrainer):
                 optimizer.add_param_group({"params": [*own], "lr": rate, "weight_decay": 0.0})
         return optimizer
 
+    def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader:
+        rows = self.eval_dataset if eval_dataset is None else eval_dataset
+        if rows is None:
+            raise ValueError("Evaluation needs an eval_dataset.")
+        return self.get_test_dataloader(self.eval_dataset[rows] if isinstance(rows, str) else rows)
+
+    def get_test_dataloader(self, test_dataset: Any) -> DataLoader:
+        """It carries all rows to `evaluation_loop`. Trainer's own might shard them, or be that of the last call."""
+        return DataLoader(test_dataset, self.args.eval_batch_size, collate_fn=self.data_collator)
+
     def evaluation_loop(self, dataloader: Any, description: str, **kwargs: Any) -> EvalLoopOutput:
-        rows, prefix = list(self._checked(dataloader.dataset, "eval_dataset")), kwargs.get("metric_key_prefix", "eval")
+        prefix = kwargs.get("metric_key_prefix", "eval")
+        rows = list(self._checked(dataloader.dataset, "test_dataset" if prefix == "test" else "eval_dataset"))
         self.model.eval()
         with self.accelerator.split_between_processes(rows) as own:
             predictions, scores = self._evaluated(rows, own)
-        best = (self.args.metric_for_best_model or "").removeprefix("eval_")
         metrics = {f"{prefix}_{name}": value for name, value in scores.items()}
-        if self.is_in_train and best and prefix == "eval" and best not in scores:
-            raise InputError(f"metric_for_best_model is {best!r}. Choose one of {', '.join(scores)}.")
         return EvalLoopOutput(predictions=predictions, label_ids=None, metrics=metrics, num_samples=len(rows))
 
     @property
     def _shows_progress(self) -> bool:
-        return not self.args.disable_tqdm and self.is_local_process_zero()
+        return not self.args.disable_tqdm and self.args.local_process_index == 0
 
     @property
     def _wants_loss(self) -> bool:
         """Where the loss costs a second pass over the validation rows, it is computed only on request."""
         return self.args.prediction_loss_only or (self.args.metric_for_best_model or "").endswith("loss")
+
+
+class _EarlyStopping(EarlyStoppingCallback):
+    """It hears of each validation set apart, and would say of all but one that early stopping is disabled."""
+
+    def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **kwargs: Any) -> None:
+        if f"eval_{args.metric_for_best_model.removeprefix('eval_')}" in metrics:
+            super().on_evaluate(args, state, control, metrics, **kwargs)
 
 
 class _KeepSpecialTokens(TrainerCallback):

@@ -8,20 +8,16 @@ from typing import Any
 from zipfile import is_zipfile
 
 import torch
-from peft import PeftModel
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
 from transformers import EarlyStoppingCallback, Trainer
 from transformers.trainer import TRAINER_STATE_NAME, TRAINING_ARGS_NAME
 from transformers.trainer_utils import sort_checkpoints
 
 from ..data.atomic import atomic_checkpoint
 from ..errors import InputError
-from .lora import merged_copy
+from .lora import merged
 
 logger = logging.getLogger(__name__)
-
-TRAINED_WEIGHTS_NAME = "trained.safetensors"  # beside an adapter, whose own file lacks the heads
 
 
 class CheckpointTrainer(Trainer):
@@ -60,7 +56,7 @@ class CheckpointTrainer(Trainer):
         if self.args.should_save:
             model = self.accelerator.unwrap_model(self.model, keep_torch_compile=False)
             with atomic_checkpoint(folder) as staging:
-                (merged_copy(model) if isinstance(model, PeftModel) else model).save_pretrained(staging)
+                merged(model).save_pretrained(staging)
                 self.processing_class.save_pretrained(staging)
         if self.args.push_to_hub and not _internal_call:
             self.push_to_hub(commit_message="Model save", revision=self.args.hub_revision)
@@ -71,25 +67,10 @@ class CheckpointTrainer(Trainer):
         (folder / TRAINER_STATE_NAME).unlink(missing_ok=True)  # It is written last, and so marks the folder as whole.
         super().save_model(str(folder), _internal_call=True)
         (folder / TRAINING_ARGS_NAME).unlink(missing_ok=True)  # A pickle that nothing reads, and it may hold a token.
-        if isinstance(self.model, PeftModel):
-            trained = {name: w.data.contiguous() for name, w in self.model.named_parameters() if w.requires_grad}
-            save_file(trained, folder / TRAINED_WEIGHTS_NAME)
 
     def _save_rng_state(self, output_dir: str) -> None:
         super()._save_rng_state(output_dir)
         self.accelerator.wait_for_everyone()  # Each process writes its own, and the folder is not whole without them.
-
-    def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
-        super()._load_from_checkpoint(resume_from_checkpoint, model)
-        self._load_heads(resume_from_checkpoint)
-
-    def _load_best_model(self) -> None:
-        super()._load_best_model()
-        self._load_heads(self.state.best_model_checkpoint)
-
-    def _load_heads(self, checkpoint: str) -> None:
-        if isinstance(self.model, PeftModel) and (file := Path(checkpoint, TRAINED_WEIGHTS_NAME)).exists():
-            self.model.load_state_dict(load_file(file), strict=False)
 
 
 def _to_resume(asked: str | Path | bool, output_dir: str) -> str | None:

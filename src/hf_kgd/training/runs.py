@@ -145,19 +145,35 @@ def _describe_data(trainer: BaseTrainer, settings: RunSettings, sources: Sources
     trainer.eval_names = dict(zip(prefixes, map(settings.locate, settings.validation_data), strict=False))
 
 
-def run(trainer: BaseTrainer, settings: RunSettings, sources: Sources) -> dict[str, float]:
-    """Train on the rows of `sources`, save an ordinary checkpoint and its card in `output_dir`, and return metrics."""
-    _describe_data(trainer, settings, sources)
+def _train(trainer: BaseTrainer) -> dict[str, float]:
     trainer.remove_callback(PrinterCallback)
     progress = _ProgressOnStderr()
     if trainer.pop_callback(ProgressCallback):
         trainer.add_callback(progress)
-    resume, folder = trainer.args.resume_from_checkpoint, Path(trainer.args.output_dir)
+    resume = trainer.args.resume_from_checkpoint
     try:
-        metrics = trainer.train({"no": None, "true": True}.get(resume, resume)).metrics
+        return trainer.train({"no": None, "true": True}.get(resume, resume)).metrics
+    except KeyError:
+        _check_best_metric(trainer)
+        raise
     finally:
         if progress.training_bar is not None:  # An error's message needs a line of its own.
             progress.training_bar.close()
+
+
+def _check_best_metric(trainer: BaseTrainer) -> None:
+    """Which metrics there are depends on the rows, so it is known only after an evaluation."""
+    logged = dict.fromkeys(name for entry in trainer.state.log_history for name in entry if name.startswith("eval_"))
+    names = [name.removeprefix("eval_") for name in logged if not name.endswith(("_runtime", "_per_second"))]
+    best = (trainer.args.metric_for_best_model or "").removeprefix("eval_")
+    if names and best and best not in names:
+        raise InputError(f"metric_for_best_model is {best!r}. Choose one of {', '.join(names)}.") from None
+
+
+def run(trainer: BaseTrainer, settings: RunSettings, sources: Sources) -> dict[str, float]:
+    """Train on the rows of `sources`, save an ordinary checkpoint and its card in `output_dir`, and return metrics."""
+    _describe_data(trainer, settings, sources)
+    metrics, folder = _train(trainer), Path(trainer.args.output_dir)
     if trainer.is_world_process_zero() and settings.preset_weights:
         save_trained_weights(trainer.model, Path(settings.preset_weights))
     trainer.save_model(_internal_call=True)  # The card and the upload wait for the figures.

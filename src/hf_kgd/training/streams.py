@@ -10,6 +10,7 @@ from typing import Any
 
 import datasets
 from torch.utils.data import IterableDataset
+from tqdm import tqdm
 
 from ..errors import InputError
 
@@ -70,8 +71,8 @@ class ExampleStream(IterableDataset):
     size: int | None = None
     _reported_blocks: int = 0
 
-    def count(self) -> None:
-        self.size = sum(1 for _ in self)
+    def count(self, progress: bool) -> None:
+        self.size = sum(1 for _ in tqdm(self, "Counting the stream", disable=not progress, delay=2, leave=False))
 
     def first_block(self) -> list[Any]:
         return list(islice(self, BLOCK_ROWS))
