@@ -108,7 +108,10 @@ class SKTTrainer(BaseTrainer):
         so_far = (dialogue[: t + 1] for dialogue in rows for t in range(len(dialogue)))
         predictions = [replace(p, dialogue=dialogue) for p, dialogue in zip(gathered, so_far, strict=True)]
         # The objective over whole pools, without dropout or sampling.
-        examples = [(turn,) for turn in _replies(own)] if objective == "generation" else own
+        examples = own
+        if objective == "generation":  # The speakers' own words would favour the model that has learned no lead-ins.
+            turns = _replies(own, self.args.min_reply_overlap, True) if self.args.lead_ins else _replies(own)
+            examples = [(turn,) for turn in turns]
         loss = self._loss_metric(examples, SKTCollator(self.processing_class, objective))
         results = [{"knowledge_index": p.index, "score": p.score, "response": p.response} for p in predictions]
         return results, loss | score(predictions)
