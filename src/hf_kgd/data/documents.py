@@ -4,7 +4,7 @@ import logging
 import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tqdm import tqdm
@@ -17,7 +17,7 @@ from .sentences import INVISIBLE, Sentence, split_blocks, split_text
 
 logger = logging.getLogger(__name__)
 
-READER_VERSION = 3  # Indexes key on it: raise it whenever a file's text or sentences change.
+READER_VERSION = 4  # Indexes key on it: raise it whenever a file's text or sentences change.
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 EXTRACTED_SUFFIXES = (*HTML_SUFFIXES, ".pdf", ".docx")
@@ -42,6 +42,7 @@ class Document:
     text: str
     sentences: list[Sentence]
     headings: list[Sentence] = field(default_factory=list)
+    warning: str = ""  # names any part that could not be read
 
     @classmethod
     def from_text(cls, path: str, text: str) -> "Document":
@@ -115,9 +116,7 @@ def read_document(path: str | os.PathLike, encoding: str = "utf-8") -> Document:
     text = "" if suffix in (".pdf", ".docx") else decode_text(content, file, encoding)
     try:
         if suffix == ".pdf" and content:
-            from .formats.pdf import pdf_parts
-
-            document = Document._from_parts(name, pdf_parts(content, name))
+            document = _read_pdf(name, content)
         elif suffix == ".docx" and content:
             document = Document._from_parts(name, docx_parts(content))
         elif suffix in HTML_SUFFIXES:
@@ -128,7 +127,17 @@ def read_document(path: str | os.PathLike, encoding: str = "utf-8") -> Document:
         raise InputError(f"{file}: {error}") from None
     if not document.sentences:
         raise InputError(f"{file} is empty, or shows no text. Add text to it, or leave it out.")
+    if document.warning:
+        logger.warning(f"{file}: {document.warning}")
     return document
+
+
+def _read_pdf(name: str, content: bytes) -> Document:
+    from .formats.pdf import pdf_parts, unread_pages
+    from .formats.pdf_pages import read_pages
+
+    pages = read_pages(content)
+    return replace(Document._from_parts(name, pdf_parts(pages)), warning=unread_pages(pages))
 
 
 def _read_bytes(file: Path, limit: int) -> bytes:
@@ -148,9 +157,8 @@ def decode_text(content: bytes, source: str | Path, encoding: str) -> str:
         text = content.decode(encoding)
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        other = (
-            f"{source}, line {line}: this is not {encoding.upper()} text. Name its encoding, as in --encoding cp1252."
-        )
+        mend = f"Save it as {encoding.upper()}, or name its encoding, as in --encoding cp1252."
+        other = f"{source}, line {line}: this is not {encoding.upper()} text. {mend}"
         raise InputError(binary if b"\0" in content else other) from None
     if "\0" in text:
         raise InputError(binary)
@@ -164,13 +172,18 @@ def check_encoding(encoding: str) -> None:
         raise InputError(f"{encoding} is not an encoding. Name one such as cp1252, utf-16 or shift_jis.") from None
 
 
+def check_paths(paths: Iterable[str | os.PathLike]) -> None:
+    for path in map(Path, paths):
+        if not path.exists():
+            raise InputError(f"{path}: there is no such file or folder. Check the path.")
+
+
 def find_files(paths: Iterable[str | os.PathLike]) -> list[Path]:
     """Each document once, unread. Folders are searched to any depth in the order of names, but for what is hidden."""
     named = [Path(path) for path in paths]
+    check_paths(named)
     found: dict[Path, Path] = {}
     for path in named:
-        if not path.exists():
-            raise InputError(f"{path}: there is no such file or folder. Check the path.")
         for file in sorted(_walk(path)) if path.is_dir() else [path]:
             found.setdefault(file.resolve(), file)
     files = [file for file in found.values() if file.suffix.lower() in SUFFIXES]
@@ -194,7 +207,7 @@ def _walk(top: Path) -> Iterator[Path]:
         try:
             entries = sorted(folder.iterdir(), reverse=True)
         except OSError as error:
-            logger.warning(f"Skipped {folder} cannot be opened: {error.strerror}.")
+            logger.warning(f"Skipped {folder}, which cannot be opened: {error.strerror}. Check its permissions.")
             continue
         for entry in entries:
             if entry.name.startswith((".", "~$")):  # Word keeps a `~$` file beside an open document.

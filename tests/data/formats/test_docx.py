@@ -34,6 +34,20 @@ def test_headings_lists_and_tables(read):
     ]
 
 
+def test_a_bold_statement_a_raised_number_and_a_list_in_a_cell(plain):
+    def build(document):
+        document.add_paragraph().add_run("Total due: 420 euros").bold = True
+        paragraph = document.add_paragraph()
+        for text in ["On the 1", "^st", " it was 10", "^-", "^1", "^2", " m."]:
+            paragraph.add_run(text.lstrip("^")).font.superscript = text.startswith("^")
+        key, value = document.add_table(1, 2).rows[0].cells
+        key.text, value.text = "Bring", "boots"
+        value.add_paragraph("dry socks", "List Bullet")
+
+    expected = ["Total due: 420 euros", "On the 1st it was 10^-12 m.", "Bring: boots; dry socks"]
+    assert plain("a.docx", word_file(build)) == expected
+
+
 def test_links_changes_fields_boxes_and_footnotes_read_as_word_shows_them(plain):
     def run(text):
         return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'

@@ -31,6 +31,10 @@ def test_only_what_a_browser_shows_is_read(read):
     ]
 
 
+def test_words_stay_apart_around_pictures_and_fields(plain):
+    assert plain("a.html", "Ada<img src=a.png>Voss<input>Reed") == ["Ada Voss Reed"]
+
+
 def test_the_title_heads_a_page_that_has_no_other(read):
     assert read("a.htm", "<title>Hours</title>Nine to five")[0].headings == ("Hours",)
 
@@ -47,6 +51,15 @@ def test_the_title_heads_a_page_that_has_no_other(read):
             "<tr><th rowspan=2>Site<th colspan=2>Price<tr><th>adult<th>child"
             "<tr><td rowspan=2>Tower<td>18<td>9<tr><td>20<td>10",
             ["Site: Tower, Price adult: 18, Price child: 9.", "Site: Tower, Price adult: 20, Price child: 10."],
+        ),
+        ("<tr><th>Bring<td><ul><li>boots<li>dry socks</ul>", ["Bring: boots; dry socks"]),
+        (
+            "<tr><th>Item<th>Price<tr><td>Tea<td>3<tr><th>Drinks<th>3<tr><td>Cake<td>5",
+            ["Item: Tea, Price: 3.", "Item: Drinks, Price: 3.", "Item: Cake, Price: 5."],
+        ),
+        (
+            "<tr><th>Site<th>0-5<tr><td>Reef<td>3<tr><th>Site<th>0-5<tr><td>Cave<td>5",
+            ["Site: Reef, 0-5: 3.", "Site: Cave, 0-5: 5."],
         ),
         ("<tr><td>Menu<td><h2>News</h2>It rains. It pours.", ["Menu", "It rains.", "It pours."]),
     ],

@@ -2,7 +2,7 @@ import pytest
 from tiny_documents import PICTURE, line, lines, pdf
 
 from hf_kgd import InputError
-from hf_kgd.data.formats import pdf as reader
+from hf_kgd.data import documents
 from hf_kgd.data.formats import pdf_pages
 
 
@@ -66,6 +66,17 @@ def test_cells_that_wrap_stay_in_their_row(plain):
     ]
 
 
+def test_a_dotted_line_is_a_row_unless_it_is_of_the_contents(plain):
+    front = lines("1 Dishes ............ 2\n\nEat well.")
+    menu = line("1. Dishes", 80, size=18) + lines("Soup of the day ............ 2\nfish . . . . . . . . . 12.50 euros")
+    assert plain("a.pdf", pdf(front, menu)) == ["Eat well.", "Soup of the day: 2", "fish: 12.50 euros"]
+
+
+def test_a_statement_in_bold_is_no_heading(plain):
+    page = line("Total due: 420 euros", 80, bold=True) + lines("Please pay within thirty days of this letter.")
+    assert plain("a.pdf", pdf(page))[0] == "Total due: 420 euros"
+
+
 def test_drawn_bullets_part_items(plain):
     dots = b"62 694 3 3 re f 62 680 3 3 re f "
     assert plain("a.pdf", pdf(dots + lines("warm boots\ndry socks"))) == ["warm boots", "dry socks"]
@@ -76,6 +87,17 @@ def test_raised_digits_do_not_join_a_number(plain):
     assert plain("a.pdf", pdf(page)) == ["It gives 10^6 candela.", "Yes."]
 
 
+def test_a_footnotes_number_does_not_join_its_first_word(plain):
+    page = b"BT /F0 11 Tf 72 700 Td 4 Ts (1) Tj 0 Ts (Closed on the 1st and 2nd.) Tj ET"
+    assert plain("a.pdf", pdf(page)) == ["1 Closed on the 1st and 2nd."]
+
+
+def test_an_address_keeps_the_hyphen_at_which_it_wraps(plain):
+    assert plain("a.pdf", pdf(lines("See www.example.org/opening-\nhours today."))) == [
+        "See www.example.org/opening-hours today."
+    ]
+
+
 def test_a_page_that_is_turned_reads_as_an_upright_one(plain):
     page = line("Hours", 400, size=18) + lines("It opens at nine and\ncloses at five.\n\nDogs stay outside", 430)
     assert plain("a.pdf", pdf(b"0 1 -1 0 612 0 cm " + page)) == plain("a.pdf", pdf(page))
@@ -83,7 +105,7 @@ def test_a_page_that_is_turned_reads_as_an_upright_one(plain):
 
 def test_scanned_pages_are_named_and_the_rest_is_read(read, monkeypatch):
     warnings = []
-    monkeypatch.setattr(reader.logger, "warning", warnings.append)
+    monkeypatch.setattr(documents.logger, "warning", warnings.append)
     assert [s.page for s in read("a.pdf", pdf(PICTURE, PICTURE, b"", lines("Text."), PICTURE))] == [4]
     assert "a.pdf: pages 1-2, 5 are scanned" in warnings[0]
 

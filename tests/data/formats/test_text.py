@@ -30,6 +30,8 @@ def test_no_width_of_wrapping_changes_the_sentences(markdown, line_end):
         {"Ada Voss": "[Ada Voss][voss]", "1923.": "1923.\n\n[voss]: http://a.b"},
         {"Ada": "<b>Ada</b>", "It ": "<!-- Not this. -->It ", "1874": "1874<script>go('Now. Then')</script>"},
         {"The": "<style>\np {}\n</style>\n<div align=center><p>The", ". It": ".</p><p>It"},
+        {"Point": "Point[^a]", "1874.": "1874.[^2]", "The": "[^a]:\n[^2]: The"},
+        {"1874": "<del>1847</del> 1874"},
         {"The": "> The", " was": "\n> was"},
     ],
 )
@@ -42,6 +44,16 @@ def test_marks_change_no_sentence_and_an_answer_leads_back_through_them(changes)
     for sentence, word in zip(sentences, ["Voss", "1874", "Tomas Reed"], strict=True):
         start = sentence.plain.index(word)
         assert text[slice(*written_span(text, sentence, start, start + len(word)))] == word
+
+
+def test_footnotes_are_text_and_raised_numbers_stay_apart(plain):
+    text = "It gives 10<sup>6</sup> candela[^1], not [^x].[^b]\r\n\r\n[^1]: Measured\r\n[^b]: by Ada Voss"
+    assert plain("a.md", text) == ["It gives 10^6 candela, not [^x].", "Measured", "by Ada Voss"]
+
+
+def test_a_header_too_long_to_repeat_is_read_once_in_full(plain):
+    name = "A very " * 20 + "long name"
+    assert plain("a.md", f"| {name} | Price |\n|-|-|\n| Adult | 18 |")[0] == f"{name}; Price"
 
 
 def test_a_row_is_read_with_its_header_and_cited_as_written():

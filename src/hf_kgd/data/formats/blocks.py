@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 Kind = Literal["heading", "prose", "lines"]  # "lines" are not cut into sentences
 
+RAISED_NUMBER = re.compile(r"[-\u2212]?\d+")  # It is read after a ^, since 10^6 is not 106.
+STATEMENT = re.compile(r"[^\d:]+: \S")  # "Total: 420" is no heading, even in bold, and a heading cannot be an answer.
 WRAP = "\t"  # stands for a line end that only wraps the text
 
 _WIDE_SPACE = re.compile(rf"\s\s+|{WRAP}")

@@ -7,8 +7,8 @@ from typing import Any
 from zipfile import ZipFile
 
 from ...errors import InputError, first_line
-from .blocks import Part
-from .tables import Cell, table_parts
+from .blocks import RAISED_NUMBER, STATEMENT, Part
+from .tables import LONGEST_LABEL, Cell, cell_text, table_parts
 
 MAX_UNPACKED_BYTES = 400_000_000
 MAX_XML_BYTES = 100_000_000
@@ -77,7 +77,7 @@ class _Reader:
         level = self._levels.get(style) if level is None else level
         if level is not None and level < 10:
             yield Part(text.replace("\n", " "), "heading", level)
-        elif len(text) < 80 and text[-1:].isalnum() and "\n" not in text and _is_bold(paragraph):
+        elif _could_be_heading(text) and _is_bold(paragraph):
             yield Part(text, "heading", 10)  # Many people make a heading with the bold button.
         elif style not in self._contents:
             yield Part(text, is_item=style in self._lists or _value(paragraph, "pPr", "numPr") is not None)
@@ -97,9 +97,9 @@ class _Reader:
             column = _number(_value(row, "trPr", "gridBefore"), 0)
             cells = {0: Cell("", columns=column)} if column else {}
             for cell in row.iter(_W + "tc"):
-                text = " ".join(part.text for part in self.parts(cell) if part.text).replace("\n", " ")
+                text = cell_text(self.parts(cell))
                 if _value(cell, "tcPr", "vMerge") in ("", "continue") and column in above:
-                    text = above[column].text[:100]
+                    text = above[column].text[:LONGEST_LABEL]
                 cells[column] = Cell(text, is_header, max(1, _number(_value(cell, "tcPr", "gridSpan"), 1)))
                 column += cells[column].columns
             above = cells
@@ -118,10 +118,26 @@ def _texts(element: Any, boxes: list[Any]) -> Iterator[str]:
         elif tag == _W + "rPr":
             if _is_on(child, "vanish"):
                 return
-            if _value(child, "vertAlign") == "superscript" and (element.findtext(_W + "t") or "").isdigit():
-                yield "^"  # 10^6 is not 106.
+            if _opens_raised_number(element):
+                yield "^"
         elif tag not in _NOT_TEXT:
             yield from _texts(child, boxes)
+
+
+def _opens_raised_number(run: Any) -> bool:
+    """Word may cut one number into several runs."""
+    if not (text := _raised_text(run)) or _raised_text(next(run.itersiblings(_W + "r", preceding=True), None)):
+        return False
+    return bool(RAISED_NUMBER.match(text + _raised_text(next(run.itersiblings(_W + "r"), None))))
+
+
+def _raised_text(run: Any) -> str:
+    is_raised = run is not None and _value(run, "rPr", "vertAlign") == "superscript"
+    return run.findtext(_W + "t", "") if is_raised else ""
+
+
+def _could_be_heading(text: str) -> bool:
+    return len(text) < 80 and text[-1:].isalnum() and "\n" not in text and not STATEMENT.match(text)
 
 
 def _heading_level(style: Any, by_id: dict[str, Any]) -> int | None:

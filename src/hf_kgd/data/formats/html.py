@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...errors import InputError
-from .blocks import Part
-from .tables import MAX_COLUMNS, Cell, table_parts
+from .blocks import RAISED_NUMBER, Part
+from .tables import MAX_COLUMNS, Cell, cell_text, table_parts
 
 MAX_NESTING = 256
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-HIDDEN_TAGS = ("script", "style", "template", "noscript", "svg", "iframe", "select", "datalist", "nav", "title", "rp")
+HIDDEN_TAGS = "annotation datalist del iframe nav noscript rp script select style svg template title".split()  # noqa: SIM905
 BLOCK_TAGS = frozenset(
     """
     address article aside blockquote body button caption center dd details dialog div dl dt fieldset figcaption
@@ -21,7 +21,7 @@ BLOCK_TAGS = frozenset(
 ) | {*_HEADINGS}
 INLINE_TAGS = frozenset(
     """
-    a abbr b big cite code col colgroup del em font i img ins kbd mark picture q s samp small source span strike
+    a abbr b big cite code col colgroup em font i img ins kbd mark picture q s samp small source span strike
     strong sub sup tt u var video wbr
     """.split()  # noqa: SIM905
 )
@@ -91,15 +91,17 @@ def _flow(element: Any) -> Iterator[str | Part]:
             yield Part("")
             yield from _flow(child)
             yield Part("")
-        elif tag == "sup" and not len(child) and (child.text or "").lstrip("-\u2212").isdigit():
-            yield f"^{child.text}"  # 10^6 is not 106.
+        elif tag == "sup" and not len(child) and RAISED_NUMBER.fullmatch(child.text or ""):
+            yield f"^{child.text}"
+        elif tag in ("img", "input"):
+            yield " "
         else:
             yield from _flow(child)
         yield child.tail or ""
 
 
 def _is_hidden(element: Any) -> bool:
-    if element.tag in HIDDEN_TAGS or element.tag == "del":
+    if element.tag in HIDDEN_TAGS:
         return True
     if not (attributes := element.attrib):
         return False
@@ -136,7 +138,7 @@ def _rows(table: Any) -> Iterator[list[Cell]]:
         group = row.getparent()
         if not _is_hidden(row) and not _is_hidden(group):
             yield [
-                Cell(_one_line(cell), cell.tag == "th" or group.tag == "thead", *_spans(cell))
+                Cell(cell_text(_parts(cell)), cell.tag == "th" or group.tag == "thead", *_spans(cell))
                 for cell in row
                 if not _is_hidden(cell)
             ]

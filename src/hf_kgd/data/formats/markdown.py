@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 
 from ...errors import InputError
-from .blocks import Block, Kind
+from .blocks import RAISED_NUMBER, Block, Kind
 from .html import BLOCK_TAGS, HIDDEN_TAGS, INLINE_TAGS
 from .plain import unwrap
-from .tables import cell_label, full_stop
+from .tables import LONGEST_LABEL, cell_label, full_stop
 
 MAX_NESTING = 100
 
@@ -20,21 +21,41 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(
     r"\A ?---[ \t]*(?:\r\n?|\n)[a-z_]+:[^\r\n]*(?:(?:\r\n?|\n)(?:[\w-]+:|[ -])[^\r\n]*)*?[\r\n]+---(?=[ \t]*[\r\n])"
 )
+_NOTE = re.compile(r"(?<![^\r\n])\[\^([\w-]+)\]:")
+_NOTE_MARK = re.compile(r"\A\[\^([\w-]+)\]:|\[\^([\w-]+)\]")
 _TITLE = re.compile(r"[^#\w]*#+\s*")
 _MARKS = re.compile(r"[*_`\[<&\\]|~~")
 _CELL = re.compile(r"(?:\\.|[^|])*")
 _LINK_END = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)(?=[\s/>])", re.IGNORECASE)
 _HIDDEN = re.compile(rf"<!--.*?(?:-->|\Z)|<({'|'.join(HIDDEN_TAGS)})[\s>].*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL)
+_RAISED = re.compile(rf"{RAISED_NUMBER.pattern}</sup>", re.IGNORECASE)
 _LONGEST_RUN = 20_000  # characters that the inline parser gets at once: its time grows faster than its input
+
+
+def _note_mark(state: StateInline, silent: bool) -> bool:
+    """markdown-it's rule for the `[^1]` of a footnote that the text has."""
+    mark = _NOTE_MARK.match(state.src, state.pos, state.posMax)
+    if not mark or (mark[1] or mark[2]) not in state.env["notes"]:
+        return False
+    if not silent:
+        state.push("note_mark", "", 0).markup = mark.group()
+    state.pos = mark.end()
+    return True
+
+
+_INLINE.inline.ruler.before("link", "note_mark", _note_mark)
 
 
 def markdown_blocks(text: str) -> Iterator[Block]:
     lines = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
-    links: dict[str, Any] = {}  # the definitions that `[text][name]` refers to
+    links: dict[str, Any] = {"notes": {*_NOTE.findall(text)}}  # The parser adds what `[text][name]` refers to.
+    layout = _FRONT_MATTER.sub(lambda match: re.sub(r"[^\r\n]", " ", match.group()), text)
+    # The parser knows no footnotes, and would take a short one for a link's address. It is shown a list item instead.
+    layout = _NOTE.sub(lambda match: "- ".ljust(len(match.group()), "x"), layout)
     header: list[str] | None = None
     table_end = 0
-    for token in _BLOCKS.parse(_FRONT_MATTER.sub(lambda match: re.sub(r"[^\r\n]", " ", match.group()), text), links):
+    for token in _BLOCKS.parse(layout, links):
         if token.map is None:
             continue
         first, last = token.map
@@ -69,7 +90,8 @@ def markdown_blocks(text: str) -> Iterator[Block]:
             cells = _cells(text, start, end)
             if header is None:
                 header = [" ".join(_marked(text, *cell, "heading", links).text().split()) for cell in cells]
-                if last + 1 >= table_end:  # With no row below, the header is all that the table says.
+                # With no row below, or names that the rows cut short, the header must speak for itself.
+                if last + 1 >= table_end or any(len(name) > LONGEST_LABEL for name in header):
                     yield _row(text, start, end, cells, [], links)
             else:
                 yield _row(text, start, end, cells, header, links)
@@ -136,6 +158,8 @@ def _read_tokens(block: Block, source: str, offset: int, links: dict[str, Any], 
                 hidden = "" if closes and name == hidden else hidden
             elif name in HIDDEN_TAGS and not closes and f"</{name}" in source[cursor:].lower():
                 hidden = name
+            elif name == "sup" and _RAISED.match(source, cursor):
+                block.put("^", *place)
             elif name in ("td", "th"):
                 block.put("; " if not closes and block.is_mid_line() else "", *place)
             elif name in BLOCK_TAGS or name == "br":
@@ -155,6 +179,8 @@ def _read_tokens(block: Block, source: str, offset: int, links: dict[str, Any], 
                 block.copy(written, start)
             else:  # The parser has respelled it, as it does an address.
                 block.put(written, start, end)
+        elif token.type == "note_mark":
+            seek(token.markup)
         elif token.type == "text_special":
             block.put(" " if token.content.isspace() else token.content, *seek(token.markup))
         elif token.type in ("softbreak", "hardbreak"):

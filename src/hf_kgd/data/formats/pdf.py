@@ -1,36 +1,36 @@
 """A PDF's lines, joined again into the headings, paragraphs and rows that they were set from."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from ...errors import InputError
-from .blocks import Part
-from .pdf_pages import Line, Page, read_pages
-from .pdf_tables import table_at
+from .blocks import STATEMENT, Part
+from .pdf_pages import Line, Page
+from .pdf_tables import dotted_row, table_at
 from .plain import BULLET, LABEL, is_unfinished
-
-logger = logging.getLogger(__name__)
 
 _NUMBER = re.compile(r"\d{1,5}")
 _PAGE_NUMBER = re.compile(r"\W*(?:page |p\. ?)?(\d{1,5}|[ivx]{1,5})(?: ?(?:/|of) ?\d+)?\W*", re.IGNORECASE)
-_CONTENTS_ENTRY = re.compile(r"(?:\. ?){6}\s*\w+\Z")
 _FULL_STOP = re.compile(r"[.!?][\"'\u201d\u2019)]*\Z")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _PREFIXES = {"all", "half", "high", "long", "low", "non", "self", "short", "well", "twenty", "thirty", "forty", "fifty"}
 
 
-def pdf_parts(content: bytes, name: str) -> Iterator[Part]:
-    pages = read_pages(content)
+def unread_pages(pages: list[Page]) -> str:
+    """A warning that names the pages which are pictures, if any are."""
     pictures = [number for number, page in enumerate(pages, 1) if page.is_picture]
-    if pictures and not any(page.lines for page in pages if not page.is_picture):
+    if not pictures:
+        return ""
+    if not any(page.lines for page in pages if not page.is_picture):
         raise InputError("it is scanned, and holds pictures instead of text. Run OCR on it, as with OCRmyPDF.")
-    if pictures:
-        which = f"page {pictures[0]} is" if len(pictures) == 1 else f"pages {_ranges(pictures)} are"
-        logger.warning(f"{name}: {which} scanned or only a picture, and cannot be read. Run OCR on the file.")
-    lines = [line for page in pages for line in page.lines if not _CONTENTS_ENTRY.search(line.text[-40:])]
+    which = f"page {pictures[0]} is" if len(pictures) == 1 else f"pages {_ranges(pictures)} are"
+    return f"{which} scanned or only a picture, and cannot be read. Run OCR on the file."
+
+
+def pdf_parts(pages: list[Page]) -> Iterator[Part]:
+    lines = _without_contents([line for page in pages for line in page.lines])
     running = _running_lines(pages, _body_size(lines)) if lines else set()
     if body := [line for line in lines if line not in running]:
         yield from _Typesetting(body).parts()
@@ -46,6 +46,17 @@ def _ranges(numbers: list[int]) -> str:
     """
     runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
     return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+
+
+def _without_contents(lines: list[Line]) -> list[Line]:
+    """A menu or a phone list is dotted too. Only an entry of the contents repeats another line, and adds a page."""
+
+    def title(text: str) -> str:
+        return " ".join(_WORD.findall(text.lower()))
+
+    entries = {line: title(ends[0]) for line in lines if (ends := dotted_row(line)) and _PAGE_NUMBER.fullmatch(ends[1])}
+    titles = {title(line.text) for line in lines if line not in entries} - {""} if entries else set()
+    return [line for line in lines if entries.get(line) not in titles]
 
 
 def _running_lines(pages: list[Page], body_size: float) -> set[Line]:
@@ -210,7 +221,7 @@ class _Typesetting:
     def _is_heading(self, lines: list[Line]) -> bool:
         first = lines[0]
         is_bold = first.is_bold and lines[-1].is_bold and not self._is_bold and first.size > 0.94 * self._size
-        if len(lines) > 3 or not (is_bold or first.size > 1.1 * self._size):
+        if len(lines) > 3 or not ((is_bold and not STATEMENT.match(first.text)) or first.size > 1.1 * self._size):
             return False
         return sum(len(line.text) for line in lines) <= 150 and lines[-1].text[-1] not in ".,;"
 
@@ -236,6 +247,8 @@ class _Typesetting:
             return text if ahead[0] == "\u2014" and ahead[1:2].isalpha() else text + " "
         left, right = self._halves(text, ahead)
         if text[-1] not in "-\u2010" or not left or not right or not ahead[0].islower():
+            return text
+        if re.search(r"://|www\.|@", text.rpartition(" ")[2]):  # An address is never hyphenated.
             return text
         if left + right in self._words:
             return text[:-1]

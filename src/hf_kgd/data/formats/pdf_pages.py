@@ -22,6 +22,7 @@ _ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, even across docu
 _HYPHEN = "\ufffe"  # PDFium's mark for a hyphen that ends a line
 _LINE = re.compile(rf"[^\r\n{_HYPHEN}]+{_HYPHEN}?")
 _WORD = re.compile(r"[^\s\0-\x1f]+")
+_NOTE_NUMBER = re.compile(r"\d{1,3}(?=[^\W\d_])")
 _LAST_DIGITS = re.compile(r"(?<=.)\d{1,3}(?=\W{0,2}\Z)")
 _BOLD = re.compile(rb"bold|black|heavy|cmbx|-medi\b", re.IGNORECASE)
 _SPELLINGS = str.maketrans(
@@ -143,7 +144,9 @@ class _Characters:
 
     def _spelling(self, start: int, end: int) -> str:
         word = self._text[start:end]
-        if not word.isalpha() and (digits := _LAST_DIGITS.search(word)):
+        if (number := _NOTE_NUMBER.match(word)) and self._is_raised(start, start + number.end()):
+            word = f"{number[0]} {word[number.end() :]}"  # It opens a footnote, and is not part of the first word.
+        elif not word.isalpha() and (digits := _LAST_DIGITS.search(word)):
             last = digits.end() - 1
             if self._is_raised(start + last, start):
                 raised = next(at for at in range(*digits.span()) if self._is_raised(start + at, start))

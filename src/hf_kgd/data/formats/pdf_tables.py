@@ -1,6 +1,7 @@
 """A PDF has no tables, only lines whose wide gaps stand one under another."""
 
 import math
+import re
 from bisect import bisect_right
 
 from .blocks import Part
@@ -10,12 +11,22 @@ from .tables import Cell, table_parts
 
 _MOST_LINES_A_CELL = 8
 _MOST_LINES_A_ROW = 40
+_LEADER = re.compile(r"(?:\. ?){6,}")
 
 _Gap = tuple[float, float]
 
 
+def dotted_row(line: Line) -> tuple[str, str] | None:
+    """The two ends of a line such as "Soup ........ 5"."""
+    ends = [end.strip() for end in _LEADER.split(line.text)]
+    return (ends[0], ends[1]) if len(ends) == 2 and all(ends) and len(ends[1]) <= 30 else None
+
+
 def table_at(lines: list[Line], first: int) -> tuple[list[Part], int]:
     """The rows of the table that starts at `lines[first]`, if one does, and the number of the line after it."""
+    if ends := dotted_row(lines[first]):
+        [row] = table_parts([list(map(Cell, ends))])
+        return [row._replace(pages=((0, lines[first].page),))], first + 1
     rows, size = [_row_at(lines, first)], lines[first].size
     if not (gutters := _gaps(rows[0])):
         return [], first

@@ -8,7 +8,7 @@ from ...errors import InputError
 from .blocks import Part
 
 MAX_COLUMNS = 1000
-_LONGEST_LABEL = 100  # Text that is repeated row after row is cut to this.
+LONGEST_LABEL = 100  # Text that is repeated row after row is cut to this.
 
 
 class Cell(NamedTuple):
@@ -18,10 +18,20 @@ class Cell(NamedTuple):
     rows: int = 1
 
 
+def cell_text(parts: Iterable[Part]) -> str:
+    """A cell's paragraphs and items on one line.
+
+    >>> cell_text(map(Part, ["Bring:", "boots", "dry socks"]))
+    'Bring: boots; dry socks'
+    """
+    texts = [part.text.replace("\n", " ") for part in parts if part.text]
+    return " ".join([*(text if text[-1] in ".,:;!?" else f"{text};" for text in texts[:-1]), *texts[-1:]])
+
+
 def cell_label(name: str, is_first: bool) -> str:
     if not name:
         return "" if is_first else "; "
-    return f"{'' if is_first else ', '}{name[:_LONGEST_LABEL].rstrip(':')}: "
+    return f"{'' if is_first else ', '}{name[:LONGEST_LABEL].rstrip(':')}: "
 
 
 def full_stop(row: str) -> str:
@@ -42,7 +52,8 @@ def table_parts(rows: Iterable[list[Cell]]) -> Iterator[Part]:
     names: dict[int, str] = {}
     unused: list[Part] = []  # Header rows with no row below are all that the table says.
     for row in chain(first, grid):
-        if len(row) > 1 and all(cell.is_header for cell in row.values()):
+        is_header = len(row) > 1 and all(cell.is_header for cell in row.values())
+        if is_header and (unused or not _is_total(row, names)):
             above, names = names if unused else {}, {}
             for column, cell in row.items():
                 for spanned in range(column, column + cell.columns):
@@ -50,7 +61,7 @@ def table_parts(rows: Iterable[list[Cell]]) -> Iterator[Part]:
                     names[spanned] = (cell.text if outer == cell.text else f"{outer} {cell.text}").strip()
             names = above | names
             unused.append(_line(row, {}))
-            if len(unused) > 3 or any(len(name) > _LONGEST_LABEL for name in names.values()):
+            if len(unused) > 3 or any(len(name) > LONGEST_LABEL for name in names.values()):
                 yield from unused
                 names, unused = {}, []
         elif len(row) == 1 and (cell := next(iter(row.values()))) and (cell.columns > 1 or not names):
@@ -84,7 +95,7 @@ def _grid(rows: Iterable[list[Cell]]) -> Iterator[dict[int, Cell]]:
             if column > MAX_COLUMNS:
                 raise InputError(f"a table has more than {MAX_COLUMNS:,} columns, which is the limit. Split it.")
         hanging = {
-            column: cell._replace(text=cell.text[:_LONGEST_LABEL], rows=cell.rows - 1)
+            column: cell._replace(text=cell.text[:LONGEST_LABEL], rows=cell.rows - 1)
             for column, cell in row.items()
             if cell.rows > 1
         }
@@ -97,12 +108,21 @@ def _looks_like_header(rows: list[dict[int, Cell]]) -> bool:
     top, *body = rows
     if not body or any(cell.is_header for row in rows for cell in row.values()):
         return False
-    if any(len(cell.text) > 40 or (_has_digit(cell) and not _is_year(cell)) for cell in top.values()):
+    if any(len(cell.text) > 40 or _is_figure(cell) for cell in top.values()):
         return False
     if len(top) > 2:
         return not any(map(_is_year, top.values())) or sum(map(_is_year, top.values())) > 1
     numeric = (all(column in row and _has_digit(row[column]) for row in body) for column in top)
     return len(body) > 1 and not any(map(_is_year, top.values())) and any(numeric)
+
+
+def _is_total(row: dict[int, Cell], names: dict[int, str]) -> bool:
+    """A row of totals is often marked as a header is, but it names no columns."""
+    return bool(names) and any(_is_figure(cell) and cell.text != names.get(column) for column, cell in row.items())
+
+
+def _is_figure(cell: Cell) -> bool:
+    return _has_digit(cell) and not _is_year(cell)
 
 
 def _has_digit(cell: Cell) -> bool:
