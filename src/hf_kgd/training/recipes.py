@@ -20,6 +20,13 @@ _BACKSLASHES = " Write a Windows path without quotes, or with /."
 _TABS = " Use spaces in place of tabs."
 
 
+class _Loader(yaml.SafeLoader):
+    """No key takes a date, and one such as 2026-31-01 would stop the parser."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+
+
 class Recipe:
     """Values by key, each with the place it came from. A task takes them group by group."""
 
@@ -27,6 +34,7 @@ class Recipe:
         self.path = Path(path)
         self.values: dict[str, Any] = {}
         self.places: dict[str, str] = {}
+        self._spellings: dict[str, str] = {}  # for where text is meant: YAML reads 1.10 as 1.1, and 007 as 7
         self._read_file()
         self._read_flags(flags)
 
@@ -50,13 +58,15 @@ class Recipe:
 
     def _converted(self, key: str, kind: Any) -> Any:
         value = self.values[key]
-        # YAML makes a bool of `no` and a date of 2026-01-31, also where text is meant. One item may stand for a list.
+        # YAML makes a bool of `no`, also where text is meant. One item may stand for a list.
         text = {False: "no", True: "true"}[value] if isinstance(value, bool) else str(value)
         readings = [value, *([[]] if value is None else [] if isinstance(value, list | dict) else [text, [text]])]
         problem = ""
         for reading in readings:
             try:
-                return TypeAdapter(kind, config=_LENIENT).validate_python(reading)
+                converted = TypeAdapter(kind, config=_LENIENT).validate_python(reading)
+                is_text = type(converted) is str and not isinstance(value, bool)
+                return self._spellings.get(key, converted) if is_text else converted
             except ValidationError as error:
                 problem = problem or error.errors()[0]["msg"]
         raise InputError(f"{self.places[key]}: {key} is {value!r}. {problem}.")
@@ -66,7 +76,7 @@ class Recipe:
             raise InputError(f"{self.path}: there is no such file. Check the path.")
         text = decode(self.path.read_bytes(), self.path).replace("\xa0", " ")  # as pasted from a web page
         try:
-            tree, values = yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text)
+            tree, values = yaml.compose(text, _Loader), yaml.load(text, _Loader)
         except (yaml.YAMLError, RecursionError) as error:
             mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or first_line(error)
             mend = _TABS if "'\\t'" in problem else _BACKSLASHES if "escape" in problem else ""
@@ -82,6 +92,8 @@ class Recipe:
             if getattr(value, "style", None) == '"' and _ESCAPED_PATH.match(text, value.start_mark.index):
                 raise InputError(f"{place}: a backslash within double quotes is an escape.{_BACKSLASHES}")
             self.values[key], self.places[key] = values.get(str(node.value)), place
+            if isinstance(value, yaml.ScalarNode):
+                self._spellings[key] = value.value
 
     def _read_flags(self, flags: Sequence[str]) -> None:
         groups: list[list[str]] = []
@@ -94,11 +106,14 @@ class Recipe:
                 raise InputError(f"{flag} follows no flag. Write --key VALUE.")
         for name, *texts in groups:
             try:
-                values = [yaml.safe_load(text) for text in texts] or [True]
+                values = [yaml.load(text, _Loader) for text in texts] or [True]
             except yaml.YAMLError:
                 values = list(texts)
             self.values[_key(name)] = values if len(values) > 1 else values[0]
             self.places[_key(name)] = f"--{name}"
+            self._spellings.pop(_key(name), None)
+            if len(texts) == 1 and not texts[0].startswith(("'", '"')):
+                self._spellings[_key(name)] = texts[0]
 
 
 def _key(name: str) -> str:
