@@ -1,6 +1,8 @@
 import socket
 import sys
 
+import pytest
+
 from hf_kgd.cli import main
 
 
@@ -15,3 +17,9 @@ def test_a_port_that_cannot_be_used_is_named_before_any_model_loads(capsys):
         for port in (str(taken.getsockname()[1]), "70000"):
             assert main(["serve", "--port", port, "--model", "missing"]) == 1
             assert port in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("flag", [[], ["--kb"], ["--encoding"]])
+def test_a_mistyped_argument_is_named_before_any_model_loads(capsys, flag):
+    assert main(["serve", "--port", "0", "--model", "missing", *flag, "mistyped"]) == 1
+    assert capsys.readouterr().err.startswith("hf-kgd: mistyped")

@@ -19,9 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="dialogue", help="a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("--kb", metavar="KB", help="a knowledge base from `hf-kgd kb`, to link entities to")
     parser.add_argument("--encoding", default="utf-8", help="of the text files, uploads included; default: utf-8")
+    parser.add_argument("--no-cache", action="store_true", help="keep no index of DOCS on disk")
 
 
 def run(args: argparse.Namespace) -> None:
+    from ..data.documents import check_encoding, check_paths
+
+    check_paths(args.documents if args.kb is None else [*args.documents, args.kb])
+    check_encoding(args.encoding)
     if not find_spec("gradio"):
         raise InputError("The web page needs the web extra. In hf-kgd's folder, run: pip install '.[web]'")
     with _listen(args.port) as listener:
@@ -33,7 +38,8 @@ def run(args: argparse.Namespace) -> None:
         models = {"model": load(args.model), "reader": load("qa")}
         if args.kb is not None:
             models |= {"kb": args.kb, "linker": load("linker", kb=args.kb)}
-        server = PageServer(Host(partial(Assistant, **models, encoding=args.encoding), args.documents, args.encoding))
+        open_assistant = partial(Assistant, **models, encoding=args.encoding, cache=not args.no_cache)
+        server = PageServer(Host(open_assistant, args.documents, args.encoding))
         if hasattr(signal, "SIGHUP"):  # Closing the terminal must delete the uploads too.
             signal.signal(signal.SIGHUP, server.handle_exit)
         print(f"Open http://{ADDRESS}:{listener.getsockname()[1]} in a browser. Ctrl-C stops it.", file=sys.stderr)

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 from playwright.sync_api import expect
-from tiny_documents import lines, pdf
+from tiny_documents import PICTURE, lines, pdf
 
 from hf_kgd.assistant.web import guard, visitors
 
@@ -69,10 +69,11 @@ def test_each_visitor_has_their_own_files_until_they_leave(address, visit, uploa
     assert closed.wait(120) and uploads() == []
 
 
-def test_a_pdf_is_cited_by_its_page(address, visit):
+def test_a_pdf_is_cited_by_its_page_and_its_scanned_pages_are_named(address, visit):
     page, content = visit(address), lines("Greta built the mill.")
-    choose(page, {"Mill.PDF": pdf(b"", content), "safe.pdf": pdf(content, locked=True)})
+    choose(page, {"Mill.PDF": pdf(PICTURE, content), "safe.pdf": pdf(content, locked=True)})
     expect(page.locator("#drop li")).to_have_text([re.compile(r"^safe\.pdf\b.*locked")])
+    expect(page.locator("#documents .warning")).to_contain_text("Mill.PDF: page 1 is scanned")
     expect(say(page, "Tell me more.").locator(".source .where")).to_have_text("Mill.PDF · page 2")
 
 

@@ -27,6 +27,16 @@ def test_uploads_stand_in_for_the_hosts_documents_until_they_are_removed(host, u
     assert uploads() == []
 
 
+def test_named_files_of_one_name_are_told_apart(open_assistant, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    paths = ["2023/report.txt", "2024/report.txt"]
+    for path in paths:
+        (tmp_path / path).parent.mkdir()
+        (tmp_path / path).write_text(f"It is {path[:4]}.")
+    path, text = more(Host(open_assistant, paths).arrive("a"))
+    assert (tmp_path / path).read_text() == text
+
+
 def test_two_visitors_can_hold_the_same_file_and_leave_apart(host, uploads):
     for session in "ab":
         host.arrive(session).add("mill.txt", b"Greta built the mill.")

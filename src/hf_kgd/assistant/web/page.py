@@ -8,6 +8,7 @@ import gradio as gr
 from ...errors import InputError
 from ..assistant import MAX_LINE_LENGTH
 from . import views
+from .assets import asset
 from .drop_zone import drop_zone
 from .visitors import Host, Visitor
 
@@ -15,15 +16,6 @@ _HEADER = "<h1>hf-kgd</h1><p>Answers from your documents, with their sources.</p
 _FOOTER = (
     "<p>Nothing leaves this computer. Your files and conversation are deleted when you close or reload the page.</p>"
 )
-_REPORT_CHOICES = """
-element.addEventListener("click", (event) => {
-  const choice = event.target.closest("[data-choice]")?.dataset.choice;
-  if (choice) trigger("click", { choice });
-});
-"""
-_FOLLOW_TURNS = """
-watch("value", () => element.lastElementChild.scrollIntoView({ block: "nearest" }));
-"""
 
 
 def build_page(host: Host) -> gr.Blocks:
@@ -77,11 +69,11 @@ def build_page(host: Host) -> gr.Blocks:
             with gr.Column(elem_id="side", scale=0, min_width=272):
                 _html("header", value=_HEADER)
                 drop = drop_zone()
-                documents = _html("documents", script=_REPORT_CHOICES)
+                documents = _html("documents", script=asset("choices.js"))
                 new = gr.Button("New conversation", size="md", elem_id="new")
                 _html("footer", value=_FOOTER)
             with gr.Column(elem_id="chat", min_width=0):
-                transcript = _html("transcript", script=_REPORT_CHOICES + _FOLLOW_TURNS)
+                transcript = _html("transcript", script=asset("choices.js") + asset("scrolling.js"))
                 line = gr.Textbox(
                     label="Your question",
                     placeholder="Ask a question",

@@ -11,9 +11,9 @@ from fastapi import FastAPI, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 
 from ...errors import InputError
+from .assets import THEME, asset
 from .guard import Guard, read_body
 from .page import build_page
-from .style import CSS, THEME
 from .visitors import MAX_BYTES, Host
 
 
@@ -25,7 +25,7 @@ class PageServer(uvicorn.Server):
             del os.environ[name]  # They are meant for other apps, and can move this one to another address.
         page = build_page(host)
         app = gr.mount_gradio_app(
-            _upload_app(host), page, "/", theme=THEME, css=CSS, footer_links=[], run_history=False
+            _upload_app(host), page, "/", theme=THEME, css=asset("page.css"), footer_links=[], run_history=False
         )
         self._gradio = app.routes[-1].app
         config = uvicorn.Config(

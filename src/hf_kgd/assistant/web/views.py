@@ -21,7 +21,9 @@ def documents(visitor: Visitor) -> Markup:
             '<li><span class="name">{name}</span><small>{size}</small>'
             '<button data-choice="{name}" aria-label="Remove {name}" title="Remove">&times;</button></li>'
         )
+        warning = Markup('<li class="warning">{}: {}</li>')
         rows = _join(row.format(name=name, size=_size(upload.size)) for name, upload in uploads)
+        rows += _join(warning.format(name, upload.warning) for name, upload in uploads if upload.warning)
         return Markup("<h2>Your files</h2><ul>{}</ul>").format(rows)
     return Markup('<h2>Talking about</h2><ul><li><span class="name">{}</span><small>{}</small></li></ul>').format(
         host.assistant.describe(), "" if host.paths else "a sample"

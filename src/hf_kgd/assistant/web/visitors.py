@@ -23,6 +23,7 @@ class Upload(NamedTuple):
     file: Path
     size: int
     characters: int
+    warning: str
 
 
 class Exchange(NamedTuple):
@@ -93,7 +94,7 @@ class Visitor:
             self._check_room(name, len(content), others)
             folder = Path(tempfile.mkdtemp(prefix="hf-kgd-upload-"))  # Only the server's user may open it.
             try:
-                upload = Upload(folder / name, len(content), self._store(folder / name, content))
+                upload = self._store(folder / name, content)
                 if sum(file.characters for file in [*others, upload]) > MAX_CHARACTERS:
                     raise InputError(_past_limit(name, f"{MAX_CHARACTERS:,} characters of text"))
             except BaseException:
@@ -130,11 +131,12 @@ class Visitor:
         ):
             raise InputError(f"{name} was not added: {MAX_UPLOADERS} open pages hold files, the limit. Close one.")
 
-    def _store(self, file: Path, content: bytes) -> int:
-        """Write the file, and count the characters of its text. Errors name it without the server's folder."""
+    def _store(self, file: Path, content: bytes) -> Upload:
+        """Write the file, and see that it can be read. Errors name it without the server's folder."""
         try:
             file.write_bytes(content)
-            return len(read_document(file, self.host.encoding).text)
+            document = read_document(file, self.host.encoding)
+            return Upload(file, len(content), len(document.text), document.warning)
         except InputError as error:
             raise InputError(str(error).replace(f"{file.parent}{os.sep}", "")) from None
         except OSError as error:
@@ -153,8 +155,11 @@ class Visitor:
 
     def _shown_path(self, file: Path) -> str:
         """An upload goes by its name, and a host's file by its path from the folder that was named."""
-        folders = [] if self.uploads else [path.parent for path in self.host.paths if file.is_relative_to(path)]
-        return str(file.relative_to(folders[0])) if folders else file.name
+        named = next((path for path in self.host.paths if file.is_relative_to(path)), None)
+        if self.uploads or named is None:
+            return file.name
+        has_namesake = any(path != named and path.name == named.name for path in self.host.paths)
+        return str(file if has_namesake else file.relative_to(named.parent))
 
 
 def _past_limit(name: str, limit: str) -> str:
