@@ -25,8 +25,8 @@ def dotted_row(line: Line) -> tuple[str, str] | None:
 def table_at(lines: list[Line], first: int) -> tuple[list[Part], int]:
     """The rows of the table that starts at `lines[first]`, if one does, and the number of the line after it."""
     if ends := dotted_row(lines[first]):
-        [row] = table_parts([list(map(Cell, ends))])
-        return [row._replace(pages=((0, lines[first].page),))], first + 1
+        [part] = table_parts([list(map(Cell, ends))])
+        return [part._replace(pages=((0, lines[first].page),))], first + 1
     rows, size = [_row_at(lines, first)], lines[first].size
     if not (gutters := _gaps(rows[0])):
         return [], first
