@@ -24,7 +24,7 @@ class _Loader(yaml.SafeLoader):
     """No key takes a date, and one such as 2026-31-01 would stop the parser."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 class Recipe:

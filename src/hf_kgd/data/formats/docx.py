@@ -22,7 +22,7 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
 def docx_parts(content: bytes) -> Iterator[Part]:
-    import docx
+    import docx.oxml
 
     if content.startswith(_COMPOUND_FILE):
         raise InputError("it is locked with a password, or is an old .doc. Save a copy as .docx with no password.")
