@@ -36,9 +36,8 @@ def plot_panels(panels: Sequence[Sequence[Panel]], labels: Sequence[str], title:
         chart.set(title=panel.heading, yticks=places, yticklabels=labels, ylim=(len(labels) - 0.5, -0.5))
         chart.set_xlabel(panel.source, fontsize="small")
         chart.grid(axis="y", color="0.92")
-    figure.suptitle(title, x=0.01, ha="left", fontweight="bold")
-    figure.legend(
-        *charts[0, 0].get_legend_handles_labels(), loc="upper right", ncols=2, fontsize="small", frameon=False
-    )
+    figure.suptitle(f"{title}\n", x=0.01, ha="left", fontweight="bold")  # The legend takes the second line.
+    marks, corner = charts[0, 0].get_legend_handles_labels(), (0, 1 - 0.22 / height)
+    figure.legend(*marks, loc="upper left", bbox_to_anchor=corner, ncols=2, fontsize="small", frameon=False)
     figure.supxlabel(textwrap.fill(note.replace("`", "").replace("*", ""), int(14 * width)), fontsize="small")
     figure.savefig(path, dpi=80)
