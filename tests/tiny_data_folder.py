@@ -36,7 +36,8 @@ def write_dialogues(folder):
         for seed, split in enumerate(("train", "validation", "test", "extra")):
             rows = tiny_skt.random_rows(3, seed)
             first = rows[0]["turns"][0]
-            first.update(response=f"{first['knowledge'][0]['text']}.", labels=[0])  # a faithful reply
+            fact = "The old owl sleeps there since 1889."  # A faithful reply, with a year to swap.
+            first.update(knowledge=[{"title": "owl", "text": fact}], response=fact, labels=[0])
             write_rows(folder / f"dialogue/{name}-{split}.jsonl.gz", rows)
     for name, splits in SPLITS.items():
         (folder / name / "data").mkdir(parents=True)

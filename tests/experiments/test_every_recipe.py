@@ -95,6 +95,7 @@ def test_every_recipe_file_trains(path, request, tiny_data, two_steps, skt_parts
     parts = parts.get(model_type, two_steps[model_type])
     tiny |= {role: parts[role] for role in ("encoder", "reranker", "generator") if values.get(role)}
     tiny |= {key: 8 for key in ("num_crops", "question_dialogues") if key in values}
+    tiny |= {"num_swaps": 2, "swap_kb": str(tiny_data / "wikipedia.kb")} if values.get("num_swaps") else {}
     tiny |= {"data_dir": str(tiny_data), "output_dir": str(tmp_path / "run"), "preset_weights": None}
     tiny["train_data"] = values.get("train_data") or TRAINING_FILES[model_type]
     if model_type == "deeptype":
