@@ -1,7 +1,6 @@
 """GNR's search over a few sentences."""
 
 import math
-import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,7 +9,6 @@ from ..models.gnr.pipeline_gnr import GNRPipeline
 from .index import Entries
 
 _SPANS = 24
-_NEXT_CELL = re.compile(r"; [^;:]{1,40}: ")  # of a table's row. An answer keeps to one cell if it can.
 _LEAST = 1e-4  # stands for the probability of what fell off the beam
 
 
@@ -36,7 +34,7 @@ def read(reader: GNRPipeline, question: str, entries: Entries, numbers: Iterable
         else:
             context += f"\n\n{entry.sentence.headings[-1][:100]}: " if entry.sentence.headings else "\n\n"
         starts.append(len(context))
-        context += entry.sentence.plain + "." * entry.sentence.plain[-1].isalnum()  # so that rows and items end
+        context += entry.sentence.plain + "." * entry.sentence.plain[-1].isalnum()  # so that a list's items end
     abstains = reader.model.config.can_abstain
     found = reader(question=question, context=context, top_k=_SPANS, handle_impossible_answer=abstains)
     spans = [span for span in found if span["answer"]]
@@ -52,9 +50,7 @@ def read(reader: GNRPipeline, question: str, entries: Entries, numbers: Iterable
             inside.setdefault(order[place], []).append((start, end, span["score"]))
     best = {}
     for number, own in inside.items():
-        plain, share = entries[number].sentence.plain, sum(score for *_, score in own) / total
-        start, end, _ = next((span for span in own if not _NEXT_CELL.search(plain, *span[:2])), own[0])
-        score = own[0][2]
+        (start, end, score), share = own[0], sum(score for *_, score in own) / total
         odds = min(max(score / max(nothing, 1e-30), _LEAST), 1 / _LEAST)
         best[number] = Span(start, end, math.log(max(share, _LEAST)), math.log(odds))
     return best
