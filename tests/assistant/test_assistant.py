@@ -102,7 +102,7 @@ def test_a_remark_on_another_subject_cites_nothing(about, monkeypatch):
     monkeypatch.setattr(choosing, "MIN_SIMILARITY", 2)
     assistant = about(STORY)
     assert assistant.reply("I had pasta.")["response"] == choosing.NOTHING_TO_ADD
-    assert assistant.reply("I was in Oslo.")["sources"]
+    assert assistant.reply("I love Oslo.")["sources"]
 
 
 def test_a_file_that_cannot_be_read_is_named_and_nothing_is_stored_unasked(about, tmp_path, monkeypatch):

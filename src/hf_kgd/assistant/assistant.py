@@ -175,7 +175,7 @@ def _loaded(model: Any, expected: type, role: str, **options: Any) -> Any:
     return pipe
 
 
-def _linker_for(kb: KnowledgeBase, linker: AnyPath | DeepTypePipeline) -> DeepTypePipeline:
+def _linker_for(kb: KnowledgeBase, linker: Any) -> DeepTypePipeline:
     """A pipeline that the caller gave keeps its own knowledge base."""
     pipe = _loaded(linker, DeepTypePipeline, "a linker. Use the linker preset, or a DeepType checkpoint", kb=kb)
     if pipe is not linker:

@@ -13,7 +13,7 @@ from .thread import Thread
 
 NOT_FOUND = "I can't find that in the documents."
 NOTHING_MORE = "That is all I have on this. Ask me about something else."
-NOTHING_TO_ADD = "The documents have nothing on that. Ask me about something in them."
+NOTHING_TO_ADD = "I find nothing on that in the documents. Ask me about something in them."
 
 MIN_DOUBT_TO_DECLINE = 0.35  # "No knowledge" can lead a pool merely because the sentences split their vote.
 MIN_COVERAGE, MIN_SIMILARITY = 0.5, 0.35

@@ -16,7 +16,7 @@ from ..models.skt.subjects import with_subjects
 from .encoders import Encoders
 from .index import terms
 from .layout import asks, lead, leans_back, list_items
-from .lines import asks_yes_or_no, follows_up, names, with_subject
+from .lines import asks_yes_or_no, follows_up, names, subject_of, with_subject
 from .reading import NO_SPAN, Span, read
 from .retrieval import Library, Pool
 from .thread import Thread
@@ -148,7 +148,7 @@ class Examiner:
             "selector": math.log(max(selection.probabilities[number], _LEAST)),
             "doubt": math.log(max(selection.doubt, _LEAST)),
             "covered": self._coverage(terms(line), own),
-            "about": self._coverage(terms(line), about),
+            "about": self._coverage(terms(subject_of(line)), about),
             "covered_nearby": self._coverage(terms(line), nearby),
             "known": self._coverage(terms(line), known),
             "unknown_name": any(known.isdisjoint(terms(name)) and terms(name) for name in names(line)),

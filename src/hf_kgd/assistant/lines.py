@@ -79,7 +79,16 @@ def names_a_subject(line: str) -> bool:
     >>> [names_a_subject(line) for line in ("That sounds fun!", "I'd like to hear more", "Say more about seals")]
     [False, False, True]
     """
-    return bool(stems(_REACTION.sub("", ASKS_FOR_MORE.sub("", line))))
+    return bool(stems(subject_of(line)))
+
+
+def subject_of(line: str) -> str:
+    """The line without the words that only ask or react.
+
+    >>> subject_of("I love birds").split()
+    ['I', 'birds']
+    """
+    return _REACTION.sub("", _TOPIC.sub("", ASKS_FOR_MORE.sub("", line)))
 
 
 def courtesy(line: str, documents: str) -> str | None:
