@@ -109,7 +109,7 @@ def main() -> None:
     parser.add_argument("--model", default="dialogue")
     parser.add_argument("--split", default="test", choices=["validation", "test"])
     parser.add_argument(
-        "--questions", type=int, default=400, help="shuffled ones; half as many of each kind to decline"
+        "--questions", type=int, default=300, help="shuffled ones; half as many of each kind to decline"
     )
     parser.add_argument("--measures", nargs="+", choices=MEASURES, default=MEASURES)
     parser.add_argument("--arms", nargs="*", choices=ARMS, default=ARMS)

@@ -73,6 +73,8 @@ class Examiner:
         entries, pool = self.library.entries, selection.pool
         wordings = self._wordings(selection.line, thread)
         finalists = self._finalists(selection, wordings)
+        if not is_question:  # The reranker judges answers, and may pass over the sentence that names the subject.
+            finalists += [hit for hit in pool.hits[:1] if hit in selection.probabilities and hit not in finalists]
         antecedents = [number - 1 for number in finalists if leans_back(entries, number)]
         finalists += [number for number in antecedents if number in selection.probabilities and number not in finalists]
         signals = {number: self._signals(number, selection, thread) for number in finalists}
