@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
     from ..training.cards.card import with_other_kb
 
     repo_id = args.push_to_hub and check_upload(args.push_to_hub)
-    pipe = load(args.model, **({} if args.kb is None else {"kb": args.kb}))
+    pipe = load(args.model, kb=args.kb)
     with atomic_path(args.folder) as staging:
         pipe.save_pretrained(staging)
         if card := _card(args.model, Path(pipe.model.name_or_path), repo_id or args.folder.as_posix()):

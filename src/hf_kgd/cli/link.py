@@ -30,14 +30,14 @@ def run(args: argparse.Namespace) -> None:
     has_rows = bool(_ROWS_FILE.search(args.file))
     text, places = ("", []) if has_rows else _read_text(args.file, args.encoding)
     documents = _read_rows(args.file) if has_rows else [text]
-    options = {} if args.kb is None else {"kb": KnowledgeBase(args.kb)}
+    knowledge_base = None if args.kb is None else KnowledgeBase(args.kb)
 
     from tqdm import tqdm
 
     from ..models.registry import DeepTypePipeline
     from ..presets.loading import load
 
-    pipe = load(args.model, **options)
+    pipe = load(args.model, kb=knowledge_base)
     if not isinstance(pipe, DeepTypePipeline):
         raise InputError(f"{args.model} is not an entity-linking model. Leave --model out, or name one.")
     for number, document in enumerate(tqdm(documents, "Linking", unit="row", delay=2, leave=False), 1):
