@@ -31,3 +31,16 @@ def test_only_a_linker_takes_a_knowledge_base(skt_parts, tmp_path):
     assert "response" in hf_kgd.load(folder, kb=None)(unanswered(random_rows(1)[0]))
     with pytest.raises(hf_kgd.InputError, match="does not link entities"):
         hf_kgd.load(folder, kb="wiki.kb")
+
+
+@pytest.mark.parametrize("is_tied", [True, False])
+def test_a_generators_last_layer_loads_as_it_was_saved_and_quietly(skt_parts, tmp_path, monkeypatch, is_tied):
+    model, processor = build(skt_parts, "options")
+    if not is_tied:
+        model.decoder.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.decoder.shared.weight))
+    folder, warnings = saved(model, processor, tmp_path), []
+    monkeypatch.setattr("transformers.modeling_utils.logger.warning", warnings.append)
+    generator = hf_kgd.load(folder).model.decoder
+    assert torch.equal(generator.lm_head.weight, model.decoder.lm_head.weight)
+    assert (generator.lm_head.weight is generator.shared.weight) == is_tied
+    assert not warnings

@@ -144,6 +144,13 @@ class SKTModel(PreTrainedModel, GenerationMixin):
     def get_input_embeddings(self) -> nn.Embedding:
         return self.encoder.get_input_embeddings()
 
+    def tie_weights(self, missing_keys: set[str] | None = None, **kwargs: Any) -> None:
+        """T5's config always says that its last layer is tied. Flan-T5 stores its own, and each load would warn."""
+        tied, last_layer = self.all_tied_weights_keys, "decoder.lm_head.weight"
+        if missing_keys is not None and last_layer in tied and missing_keys.isdisjoint((last_layer, tied[last_layer])):
+            del tied[last_layer]
+        super().tie_weights(missing_keys, **kwargs)
+
     def train(self, mode: bool = True) -> "SKTModel":
         super().train(mode)
         positions = None if self.config.generator_config else self.decoder.stack.embed_positions
