@@ -5,7 +5,8 @@ import torch
 from tiny_skt import build
 
 import hf_kgd
-from hf_kgd.presets import downloads, merging
+from hf_kgd.data import hub
+from hf_kgd.presets import merging
 from hf_kgd.presets.weights import save_trained_weights
 
 
@@ -21,7 +22,7 @@ def preset(skt_parts, tmp_path, monkeypatch):
     (tmp_path / "tiny/preset.json").write_text(json.dumps(manifest))
     monkeypatch.setitem(merging.PRESETS, "tiny", tmp_path / "tiny")
     monkeypatch.setenv("HF_KGD_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(downloads, "snapshot_download", lambda name, **_: skt_parts["encoder"])
+    monkeypatch.setattr(hub, "snapshot_download", lambda name, **_: skt_parts["encoder"])
     return tmp_path / "cache"
 
 
@@ -34,14 +35,14 @@ def fail_with(error):
 
 def test_a_preset_is_merged_once_and_then_needs_no_network(preset, monkeypatch):
     hf_kgd.load("tiny")
-    monkeypatch.setattr(downloads, "snapshot_download", fail_with(ConnectionError("offline")))
+    monkeypatch.setattr(hub, "snapshot_download", fail_with(ConnectionError("offline")))
     model = hf_kgd.load("tiny").model
     assert model.selector.prior.weight.unique().tolist() == [0.5]
     assert model.generation_config.max_new_tokens == 3
 
 
 def test_a_failed_download_names_the_model(preset, monkeypatch):
-    monkeypatch.setattr(downloads, "snapshot_download", fail_with(ConnectionError("reset by peer")))
+    monkeypatch.setattr(hub, "snapshot_download", fail_with(ConnectionError("reset by peer")))
     with pytest.raises(hf_kgd.InputError, match=r"owner/encoder .* could not be downloaded: reset by peer"):
         hf_kgd.load("tiny")
     assert [path for path in preset.iterdir() if path.is_dir()] == []

@@ -4,9 +4,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
-
 from ...errors import InputError, first_line
+from ..hub import download
 from .names import ORGANISATION, OTHER, PERSON, PLACE, Mention, Name
 
 MIN_SCORE = 0.8
@@ -20,13 +19,8 @@ class NerFinder:
     """A folder's or Hub id's model, which is loaded on first use, in the process that uses it."""
 
     def __init__(self, model: str) -> None:
-        try:
-            self.folder = model if Path(model).is_dir() else snapshot_download(model, allow_patterns=_NO_PICKLES)
-        except Exception as error:  # The Hub's client lets its HTTP library's errors through.
-            raise InputError(
-                f"The NER model {model} is not a folder, and could not be downloaded: {first_line(error)}. "
-                'Check the name and the connection, or name the model "none" to swap only dates and numbers.'
-            ) from None
+        otherwise = 'or name the NER model "none" to swap only dates and numbers'
+        self.folder = model if Path(model).is_dir() else download(model, _NO_PICKLES, otherwise=otherwise)
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return type(self), (self.folder,)
