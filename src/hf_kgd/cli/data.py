@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from .output import one_line
+from .uploading import add_upload_arguments, upload_target
 
 _BUILDERS = {
     "wow": ("wow", "WowBuilder", "Wizard of Wikipedia"),
@@ -26,8 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         command = data_sets.add_parser(name, help=title, description=title, allow_abbrev=False)
         command.add_argument("--source", metavar="PATH", help="the official archive, its folder, or one file")
         command.add_argument("--output", metavar="DIR", type=Path, required=True, help="a new folder, or an old build")
-        command.add_argument("--push-to-hub", metavar="ID", help="also upload it, as OWNER/NAME")
-        command.add_argument("--private", action="store_true", help="upload only to a private repository")
+        add_upload_arguments(command)
         command.add_argument("--license", metavar="ID", help="for the card, if the source is your own data")
         command.add_argument("--json", action="store_true", help="print build.json: the counts and skipped records")
         # An option that is not given stays out of the arguments, so that the builder's default holds.
@@ -57,16 +57,13 @@ def _at_least(minimum: int) -> Any:
 def run(args: argparse.Namespace) -> None:
     if args.source == "":  # as from an unset variable. It would mean the working directory.
         raise InputError("--source is empty. Name an archive, a folder or a file.")
-    if args.private and args.push_to_hub is None:
-        raise InputError("--private says how to upload. Add --push-to-hub ID.")
+    repo_id = upload_target(args.push_to_hub, args.private)
 
     from dataclasses import fields
 
     from ..data.builders.export import DATA_FILES, export
-    from ..data.hub import check_upload, upload
+    from ..data.hub import upload
 
-    if args.push_to_hub is not None:
-        check_upload(args.push_to_hub)
     module, class_name, _ = _BUILDERS[args.data_set]
     builder = getattr(import_module(f"..data.builders.{module}", __package__), class_name)
     options = {
@@ -74,8 +71,8 @@ def run(args: argparse.Namespace) -> None:
     }
     manifest = export(builder, args.output, args.license, **options)
     _summarise(manifest, args.output)
-    if args.push_to_hub is not None:
-        manifest["url"] = upload(args.output, args.push_to_hub, "dataset", args.private, replacing=[DATA_FILES])
+    if repo_id:
+        manifest["url"] = upload(args.output, repo_id, "dataset", args.private, replacing=[DATA_FILES])
         print(f"Uploaded it to {manifest['url']}", file=sys.stderr)
     if args.json:
         print(json.dumps(manifest))

@@ -6,27 +6,25 @@ from pathlib import Path
 
 from ..data.atomic import atomic_path
 from ..errors import InputError
+from .uploading import add_upload_arguments, upload_target
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
     parser.add_argument("--kb", metavar="KB", help="a knowledge base to put inside a linker, in place of its own")
-    parser.add_argument("--push-to-hub", metavar="ID", help="also upload it as this model")
-    parser.add_argument("--private", action="store_true", help="with --push-to-hub, to a private repository")
+    add_upload_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     if args.folder.exists() and (not args.folder.is_dir() or any(args.folder.iterdir())):
         raise InputError(f"{args.folder} already exists, and nothing is overwritten. Name a new or empty folder.")
-    if args.private and not args.push_to_hub:
-        raise InputError("--private says how to upload. Add --push-to-hub ID.")
+    repo_id = upload_target(args.push_to_hub or None, args.private)
 
-    from ..data.hub import check_upload, upload
+    from ..data.hub import upload
     from ..presets.loading import load
     from ..training.cards.card import with_other_kb
 
-    repo_id = args.push_to_hub and check_upload(args.push_to_hub)
     pipe = load(args.model, kb=args.kb)
     with atomic_path(args.folder) as staging:
         pipe.save_pretrained(staging)
