@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -34,9 +34,17 @@ def read_questions(
 
 
 def read_questions_lazily(
-    source: str | Path, split: str, limit: int | None, articles: slice, whole_articles: bool
+    source: str | Path,
+    split: str = "train",
+    limit: int | None = None,
+    articles: slice = slice(None),
+    whole_articles: bool = False,
+    other_columns: Sequence[str] = (),
 ) -> Iterator[Row]:
-    """`read_questions`, a row at a time. A nested file is one JSON value, and so is still read whole."""
+    """`read_questions`, a row at a time. A nested file is one JSON value, and so is still read whole.
+
+    The `other_columns` are passed on unchecked, as `None` where a row lacks them.
+    """
 
     def flattened() -> Iterator[tuple[str, Any]]:
         for place, row in read_rows(source, split):
@@ -49,7 +57,7 @@ def read_questions_lazily(
 
     number = 0
     for number, (place, row) in enumerate(islice(flattened(), limit), 1):
-        yield _checked(row, place, number)
+        yield _checked(row, place, number) | {column: row.get(column) for column in other_columns}
     if not number:
         raise InputError(f"{source} holds no questions. It needs at least one.")
 
@@ -121,7 +129,8 @@ def _unnest(data: Any, source: str, articles: slice, whole_articles: bool) -> It
                 place = f"{source}, article {article_number}, paragraph {paragraph_number}"
                 for question in paragraph["qas"]:
                     answers = _answers([] if question.get("is_impossible") is True else question["answers"], offset)
-                    yield place, {**question, "context": whole or paragraph["context"], "answers": answers}
+                    context = whole or paragraph["context"]
+                    yield place, {**question, "title": article.get("title"), "context": context, "answers": answers}
                 offset += whole_articles * (len(paragraph["context"]) + 2)
     except KeyError as error:
         raise InputError(f'{place}: "{error.args[0]}" is missing. Add it, as in the official SQuAD files.') from None

@@ -13,8 +13,8 @@ import datasets
 from datasets import List, Value
 
 from ...errors import InputError
-from ..rows import is_hub_id, read_rows, split_names
-from ..squad import Row, read_questions
+from ..rows import is_hub_id, split_names
+from ..squad import Row, read_questions_lazily
 from ..swaps.offsets import exact_offsets, missing_answer
 from ..swaps.swapper import DEFAULT_NER_MODEL, TypeSwaps
 from .base import SourceBuilder, SourceConfig
@@ -101,9 +101,9 @@ class TypeSwappedSquadBuilder(SourceBuilder):
 
     def _read(self, split: str, source: SourceFile | str) -> list[Row]:
         with _as_path(source) as path:
-            read = list(zip(read_questions(path), _titles_and_origins(path), strict=True))
+            read = list(read_questions_lazily(path, other_columns=("title", "source_id", "swaps")))
         # An earlier build's swaps state false facts, and must not pass for original rows.
-        rows = [{**row, "title": title} for row, (title, is_swapped) in read if not is_swapped]
+        rows = [{**row, "title": str(row["title"] or "")} for row in read if not (row["source_id"] and row["swaps"])]
         if not rows:
             raise InputError(f"{source} holds only swapped rows. Give the rows that they were made from.")
         if len(rows) < len(read):
@@ -141,14 +141,3 @@ def _as_path(source: SourceFile | str) -> Iterator[str]:
             yield str(copy)
         except InputError as error:
             raise InputError(str(error).replace(str(copy), str(source))) from None
-
-
-def _titles_and_origins(path: str) -> Iterator[tuple[str, bool]]:
-    """Each question's title, and whether it is itself a swap, of a source that `read_questions` has checked."""
-    for _, row in read_rows(path):
-        for article in [row] if "question" in row else row["data"]:
-            title = str(article.get("title") or "")
-            if "question" in article:
-                yield title, bool(article.get("source_id") and article.get("swaps"))
-            else:
-                yield from ((title, False) for paragraph in article["paragraphs"] for _ in paragraph["qas"])
