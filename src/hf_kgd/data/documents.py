@@ -97,7 +97,7 @@ def read_documents(paths: Iterable[str | os.PathLike], encoding: str = "utf-8") 
             f". Name fewer files; the largest is {max(sizes, key=sizes.__getitem__)}."
         )
     for skipped in errors if documents else errors[:-1]:
-        logger.warning(f"Skipped {skipped}")
+        logger.warning(f"Skipped a file. {skipped}")
     if errors and not documents:
         raise errors[-1]
     return documents
