@@ -20,7 +20,8 @@ from .deeptype_evaluation import predict, score
 from .deeptype_trainer import DeepTypeTrainer
 from .lora import with_lora
 from .recipes import Recipe
-from .runs import RunSettings, blaming, config_keys, continued, read_recipe, run, validation_sets
+from .run_settings import RunSettings, blaming, config_keys, continued, read_recipe, validation_sets
+from .runs import run
 
 logger = logging.getLogger(__name__)
 

@@ -19,7 +19,8 @@ from .gnr_lexical import fit_lexical_scorer
 from .gnr_trainer import GNRTrainer
 from .lora import with_lora
 from .recipes import Recipe
-from .runs import RunSettings, blaming, config_keys, continued, read_recipe, run, validation_sets
+from .run_settings import RunSettings, blaming, config_keys, continued, read_recipe, validation_sets
+from .runs import run
 
 logger = logging.getLogger(__name__)
 

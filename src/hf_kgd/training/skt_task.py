@@ -17,7 +17,8 @@ from ..presets.downloads import fetch
 from .lora import with_lora
 from .question_dialogues import question_dialogues
 from .recipes import Recipe
-from .runs import RunSettings, Sources, blaming, config_keys, continued, read_recipe, run, validation_sets
+from .run_settings import RunSettings, Sources, blaming, config_keys, continued, read_recipe, validation_sets
+from .runs import run
 from .skt_arguments import SKTTrainingArguments
 from .skt_evaluation import predict, score
 from .skt_trainer import SKTTrainer, reads_encoder
