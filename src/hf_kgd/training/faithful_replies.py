@@ -33,3 +33,19 @@ def faithful_turns(dialogues: Iterable[Dialogue], min_overlap: float) -> Iterato
         invents = _OWN_LIFE.search(reply) or unsupported(reply, [*turn.knowledge[label], turn.user])
         if is_grounded and not invents and not reply.endswith("?"):
             yield replace(turn.narrowed_to(label), response=reply + "." * reply[-1].isalnum())
+
+
+def restate(sentence: str, answer: str) -> str:
+    """The sentence without its asides, as far as the end of the clause that holds the answer.
+
+    >>> restate("The lamp (made of brass) was first lit by its keeper in 1889, after years of delay.", "1889")
+    'The lamp was first lit by its keeper in 1889.'
+    """
+    text = re.sub(
+        r" ?(?:\([^()]*\)|\[[^\]]*\])", lambda aside: aside.group() * bool(answer and answer in aside.group()), sentence
+    )
+    if not answer or answer not in text:
+        return text
+    clause_end = re.compile(r";|, (?=and|but|wh|after|although|though|with)")
+    found = clause_end.search(text, max(text.index(answer) + len(answer), 40))
+    return f"{text[: found.start()]}." if found else text

@@ -10,8 +10,7 @@ from dataclasses import replace
 from ..models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from ..models.skt.replying import HEDGE
 from ..models.skt.words import ASKS, ASKS_FOR_MORE, FUNCTION_WORDS, stems
-from .faithful_replies import faithful_turns
-from .question_dialogues import restate
+from .faithful_replies import faithful_turns, restate
 
 MIN_WORDS = 10
 

@@ -17,6 +17,7 @@ from ..data.rows import read_rows
 from ..errors import InputError
 from ..models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from ..models.skt.words import HAS_DATE
+from .faithful_replies import restate
 
 TURNS = 6
 # (articles, paragraphs of each): from one short note to a folder of reports.
@@ -61,22 +62,6 @@ def question_dialogues(source: str | Path, count: int, articles: slice = slice(N
     except (KeyError, TypeError, IndexError) as error:
         raise InputError(f"{source} is not in the official SQuAD layout ({error!r}). Check the file.") from None
     return dialogues[:count]
-
-
-def restate(sentence: str, answer: str) -> str:
-    """The sentence without its asides, as far as the end of the clause that holds the answer.
-
-    >>> restate("The lamp (made of brass) was first lit by its keeper in 1889, after years of delay.", "1889")
-    'The lamp was first lit by its keeper in 1889.'
-    """
-    text = re.sub(
-        r" ?(?:\([^()]*\)|\[[^\]]*\])", lambda aside: aside.group() * bool(answer and answer in aside.group()), sentence
-    )
-    if not answer or answer not in text:
-        return text
-    clause_end = re.compile(r";|, (?=and|but|wh|after|although|though|with)")
-    found = clause_end.search(text, max(text.index(answer) + len(answer), 40))
-    return f"{text[: found.start()]}." if found else text
 
 
 def _libraries(articles: list[Any], rng: random.Random) -> Iterator[tuple[list[Any], list[Any]]]:
