@@ -5,6 +5,7 @@ from tiny_skt import build
 
 from hf_kgd import SKTTrainer, SKTTrainingArguments
 from hf_kgd.models.skt.dialogue_rows import Candidate, Turn
+from hf_kgd.training.faithful_replies import faithful_turns
 from hf_kgd.training.lead_ins import turns_with_lead_ins
 from hf_kgd.training.swapped_replies import swapped_turns
 
@@ -53,6 +54,17 @@ def test_a_swap_changes_the_line_the_source_and_the_reply_alike():
     for new, year in zip(swapped, years, strict=True):
         assert (new.user, new.labels) == (f"Was it lit in {year}?", (0,))
         assert [candidate.text for candidate in new.knowledge] == [f"The lamp was lit in {year}."]
+
+
+@pytest.mark.parametrize(("line", "reply"), [("Well. " * 400, "In 1889."), ("\u200b", "In 1889."), ("When?", "\u200b")])
+def test_a_turn_that_cannot_be_swapped_does_not_stop_the_others(line, reply):
+    pool = (Candidate("Lamp", "The lamp was lit in 1889."),)
+    turns = [Turn(line, pool, reply, (0,)), Turn("When was it lit?", pool, "In 1889.", (0,))]
+    assert [new.user for new in swapped_turns(turns, 2, seed=0, ner_model="none")] == ["When was it lit?"] * 2
+
+
+def test_no_knowledge_may_be_listed_twice():
+    assert [turn.labels for turn in faithful_turns([(Turn("Hello", POOL, "Hello.", (-1, -1)),)], 0.5)] == [(-1,)]
 
 
 def test_the_trainer_learns_from_lead_ins_and_swaps(skt_parts, tmp_path):

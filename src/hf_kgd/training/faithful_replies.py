@@ -21,7 +21,7 @@ def faithful_turns(dialogues: Iterable[Dialogue], min_overlap: float) -> Iterato
     """
     for turn in (turn for dialogue in dialogues for turn in dialogue if turn.labels):
         reply = re.sub(r" (?=[,.:;!?](?: |$))", "", " ".join((turn.response or "").split()))
-        if turn.labels == (NO_KNOWLEDGE,):
+        if set(turn.labels) == {NO_KNOWLEDGE}:
             if len(stems(reply)) <= 4 and not unsupported(reply, [turn.user]) and not ASKS.search(turn.user):
                 yield turn.narrowed_to(NO_KNOWLEDGE)
             continue

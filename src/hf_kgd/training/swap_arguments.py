@@ -10,7 +10,7 @@ from .base_arguments import BaseTrainingArguments
 
 @dataclass
 class SwapTrainingArguments(BaseTrainingArguments):
-    num_swaps: int = field(default=0, metadata={"help": "Type Swaps to add to each epoch."})
+    num_swaps: int = field(default=0, metadata={"help": "Type Swaps to add. GNR draws them anew each epoch, SKT once."})
     swap_kb: str | None = field(default=None, metadata={"help": "A knowledge base that finds and types their names."})
     swap_ner_model: str = field(
         default=DEFAULT_NER_MODEL, metadata={"help": 'The model that finds names without swap_kb, or "none".'}

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..data.swaps.swapper import TypeSwaps
+from ..models.gnr.document import has_words
+from ..models.gnr.processing_gnr import MAX_QUESTION_CHARACTERS
 from ..models.skt.dialogue_rows import Candidate, Turn
 
 
@@ -19,7 +21,7 @@ def swapped_turns(turns: Sequence[Turn], count: int, seed: int, **options: Any) 
             "answers": {"text": [turn.response], "answer_start": [len(turn.knowledge[0].text) + 2]},
         }
         for number, turn in enumerate(turns)
-        if turn.knowledge and turn.user.strip() and (turn.response or "").strip()
+        if turn.knowledge and _could_be_question(turn.user) and has_words(turn.response or "")
     ]
     return [
         replace(
@@ -30,3 +32,7 @@ def swapped_turns(turns: Sequence[Turn], count: int, seed: int, **options: Any) 
         )
         for row in TypeSwaps(rows, **options).draw(count, seed)
     ]
+
+
+def _could_be_question(line: str) -> bool:
+    return has_words(line) and len(line.strip()) <= MAX_QUESTION_CHARACTERS
