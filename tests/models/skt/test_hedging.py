@@ -50,6 +50,7 @@ def test_nothing_is_generated_where_a_fixed_phrase_will_stand(skt_parts):
         ("Do not lift lids.", "I'm not sure, but I know that do not lift lids.", "I'm not sure. Do not lift lids."),
         ("Is the lamp red?", "I have read that is the lamp red?", "Is the lamp red?"),
         ("a red lamp,", "I know that a red lamp,", "A red lamp,"),
+        ("pH is a scale of acidity.", "I know that pH is a scale of acidity.", "pH is a scale of acidity."),
     ],
 )
 def test_a_lead_in_stays_only_before_a_statement(source, draft, shown):

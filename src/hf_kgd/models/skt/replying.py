@@ -123,4 +123,6 @@ def _without_lead_in(reply: str) -> str:
     if not (lead_in := _LEAD_IN.match(reply)):
         return reply
     rest = reply[lead_in.end() :]
-    return "I'm not sure. " * bool(lead_in["doubt"]) + rest[:1].upper() + rest[1:]
+    if rest.partition(" ")[0].islower():  # "pH" and "iPhone" keep their spelling.
+        rest = rest[0].upper() + rest[1:]
+    return "I'm not sure. " * bool(lead_in["doubt"]) + rest
