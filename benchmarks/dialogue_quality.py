@@ -32,7 +32,9 @@ def add_replies(pipe: Any, predictions: list[Prediction]) -> dict[str, float]:
     for start in range(0, len(by_length), BATCH_SIZE):
         group = by_length[start : start + BATCH_SIZE]
         for p, draft in zip(group, draft_replies(pipe.model, pipe.processor, *choices_of(group)), strict=True):
-            p.response = grounded(draft.text if draft.is_whole else "", p.dialogue, p.index)
+            p.response = draft.text
+            if pipe.model.config.quote_unsupported:
+                p.response = grounded(draft.text if draft.is_whole else "", p.dialogue, p.index)
             if p.index != NO_KNOWLEDGE:
                 counts["invents_name_or_number"] += bool(invented(draft.text, p.dialogue, p.index))
                 counts["replaced_by_source"] += p.response == f'"{" ".join(source_of(p).split())}"'
@@ -42,6 +44,7 @@ def add_replies(pipe: Any, predictions: list[Prediction]) -> dict[str, float]:
 
 
 def write_transcript(predictions: list[Prediction], file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("w", encoding="utf-8") as out:
         for p in predictions:
             gap = "\n" * (len(p.dialogue) == 1)
