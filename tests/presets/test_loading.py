@@ -20,6 +20,13 @@ def test_the_weights_get_the_dtype_that_is_asked_for(skt_parts, tmp_path, kind):
     assert 0 < pipe(unanswered(random_rows(1)[0]))["score"] <= 1
 
 
+def test_in_float16_only_the_generator_keeps_layers_in_float32(skt_parts, tmp_path):
+    pipe = hf_kgd.load(saved(*build(skt_parts, "options"), tmp_path), dtype=torch.float16)
+    kept = {name.split(".")[-2] for name, weight in pipe.model.named_parameters() if weight.dtype == torch.float32}
+    assert kept == {"wo"}
+    assert 0 < pipe(unanswered(random_rows(1)[0]))["score"] <= 1
+
+
 @pytest.mark.parametrize("dtype", ["bf16", "int8", "nn"])
 def test_a_bad_dtype_is_refused_before_any_download(dtype):
     with pytest.raises(hf_kgd.InputError, match='such as "float32"'):

@@ -91,6 +91,8 @@ class SKTModel(PreTrainedModel, GenerationMixin):
             self.decoder = CopyDecoder(stack_config(config), embedding_size, config.copy_mechanism)
         self.vector_memo, self.rerank_memo = Memo(), Memo()
         self.post_init()
+        # Under float16, T5 keeps its layers named "wo" in float32. That must not match BERT's "word_embeddings".
+        self._keep_in_fp32_modules: set[str] = {rf"\b{name}\b" for name in self._keep_in_fp32_modules}
         self.train(self.training)
 
     @classmethod
