@@ -24,7 +24,7 @@ def test_in_float16_only_the_generator_keeps_layers_in_float32(skt_parts, tmp_pa
     pipe = hf_kgd.load(saved(*build(skt_parts, "options"), tmp_path), dtype=torch.float16)
     kept = {name.split(".")[-2] for name, weight in pipe.model.named_parameters() if weight.dtype == torch.float32}
     assert kept == {"wo"}
-    assert 0 < pipe(unanswered(random_rows(1)[0]))["score"] <= 1
+    assert 0 < pipe({"turns": [{"user": "ant", "knowledge": ["red ant", "fox"]}]})["score"] <= 1
 
 
 @pytest.mark.parametrize("dtype", ["bf16", "int8", "nn"])

@@ -66,7 +66,7 @@ def history_features(texts: Tensor, passages: Tensor, pool: Tensor, chosen: Tens
         ~used / (1 + unused_before),
         used_in_passage.clamp(max=3) / 3,
         used.roll(1, -1) & (places > passage_start),
-        nn.functional.cosine_similarity(pool, last_vector.unsqueeze(1), dim=-1),
+        nn.functional.cosine_similarity(pool.float(), last_vector.float().unsqueeze(1), dim=-1),
     ]
     return torch.stack([feature.to(pool.dtype) for feature in features], dim=-1)
 
@@ -122,7 +122,8 @@ class Relations(nn.Module):
         """Join the processor's word features to those of the vectors. Only the posterior's see this turn's reply."""
         mask, passages, traits = batch["knowledge_mask"], batch["passages"], batch["traits"]
         earlier = [nn.functional.pad(lines, (0, 0, 1, 0))[:, :-1] for lines in (users, responses)]
-        lines = nn.functional.normalize(torch.stack([users, *earlier, responses], dim=-1), dim=-2)
+        lines = torch.stack([users, *earlier, responses], dim=-1)
+        lines = nn.functional.normalize(lines.float(), dim=-2).to(lines.dtype)  # In float16, zeros would become NaN.
         cosines = nn.functional.normalize(pools, dim=-1) @ lines * (passages > 0).unsqueeze(-1)
         matches = torch.cat([batch["matches"], cosines[..., :_COSINES]], dim=-1)
         reply_matches = torch.cat([batch["reply_matches"], cosines[..., _COSINES:]], dim=-1)
