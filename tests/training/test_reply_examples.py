@@ -42,6 +42,11 @@ def test_an_addition_is_kept_only_if_the_speakers_drew_on_it(reply, ending):
     assert turn.response == f"I know that Marn has had a light on its west cape for years{ending}"
 
 
+def test_an_acronym_keeps_its_capitals_after_a_lead_in():
+    turn = Turn("I was there.", (Candidate("", "US ships pass Marn."),), "Nice.", (0,))
+    assert [new.response for new in turns_with_lead_ins([(CHAT, turn)], 0.7)] == ["I know that US ships pass Marn."]
+
+
 def test_a_speaker_who_never_chats_gets_no_lead_in():
     assert learnt("I saw one.", "Puffins nest in burrows.") == ["Puffins nest in burrows."]
 

@@ -61,8 +61,8 @@ def _lead_in(turn: Turn) -> str:
 
 
 def _mid_sentence(text: str, turn: Turn) -> str:
-    """The text with its first word in lower case, unless the pool shows that word only as a name."""
+    """The text with its first word in lower case, unless it is an acronym or the pool shows it only as a name."""
     word = re.split(r"\W", text, maxsplit=1)[0].lower()
     in_lower_case = re.compile(rf"\b{word.removesuffix('s')}s?\b")
     is_common = word in FUNCTION_WORDS or any(in_lower_case.search(candidate.text) for candidate in turn.knowledge)
-    return text[0].lower() + text[1:] if is_common and word != "i" else text
+    return text[0].lower() + text[1:] if is_common and word != "i" and not text[1:2].isupper() else text
