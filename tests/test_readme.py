@@ -141,7 +141,7 @@ def test_the_python_example_gives_what_it_shows():
 @pytest.mark.hub
 def test_the_readme_s_commands_run_on_a_user_s_files(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("hf_kgd.assistant.store.HF_HOME", tmp_path)
+    monkeypatch.setattr("hf_kgd.assistant.store.cache_folder", lambda: tmp_path)
     monkeypatch.setattr("hf_kgd.assistant.web.server.PageServer", server := Mock())  # The page has tests of its own.
     monkeypatch.setattr("hf_kgd.cli.serve.signal", Mock())
     fact = "Greta Holm built the mill in 1902."

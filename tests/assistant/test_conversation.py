@@ -1,7 +1,7 @@
 import pytest
 
 import hf_kgd
-from hf_kgd.assistant import choosing
+from hf_kgd.assistant import conversation
 from hf_kgd.assistant.retrieval import Library
 from hf_kgd.data.documents import Document
 
@@ -55,7 +55,7 @@ def test_more_never_repeats_and_says_when_nothing_is_left(chat, tmp_path):
     sources = [source for _ in range(5) for source in chat.reply("Tell me more.")["sources"]]
     assert len({source["start"] for source in sources}) == 5
     assert all(text[source["start"] : source["end"]] == source["text"] for source in sources)
-    assert chat.reply("go on") == {"response": choosing.NOTHING_MORE, "sources": []}
+    assert chat.reply("go on") == {"response": conversation.NOTHING_MORE, "sources": []}
     chat.reset()
     assert chat.reply("Tell me more.")["sources"] == sources[:1]
 
@@ -70,4 +70,4 @@ def test_a_line_that_asks_nothing_cites_nothing(chat, line):
 def test_a_question_that_only_sounds_like_go_on_may_cite_again(chat):
     for _ in range(5):
         chat.reply("Tell me more.")
-    assert chat.reply("When do tickets go on sale?")["response"] != choosing.NOTHING_MORE
+    assert chat.reply("When do tickets go on sale?")["response"] != conversation.NOTHING_MORE

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from tiny_documents import PICTURE, line, pdf
 
 import hf_kgd
 from hf_kgd.assistant import corpus, store
@@ -56,6 +57,22 @@ def test_a_second_start_reads_nothing_and_finds_the_same(start, caplog):
     assert first.pool("owl in crate 7") == second.pool("owl in crate 7")
     np.testing.assert_array_equal(first.vectors, second.vectors)
     assert caplog.text.count("latin.txt") == 2
+
+
+def test_a_scanned_page_is_named_once_at_every_start(start, notes, caplog):
+    (notes / "scan.pdf").write_bytes(pdf(line("The hen is brown.", 100), PICTURE))
+    start()
+    start()
+    (notes / "owl.md").unlink()
+    assert start()[1] == []
+    assert caplog.text.count("scan.pdf: page 2") == 3
+
+
+def test_a_renamed_file_is_cited_by_its_new_name(start, notes):
+    start()
+    (notes / "owl.md").rename(notes / "bird.md")
+    library, read = start()
+    assert (read, library.entries[library.pool("owl").hits[0]].document) == (["bird.md"], str(notes / "bird.md"))
 
 
 def test_only_a_changed_file_is_read_again_even_with_its_old_size_and_date(start, notes, encoders):

@@ -39,6 +39,7 @@ class Corpus:
         settings = {"reader": READER_VERSION, "encoding": self._encoding}
         encoder = encoders.fingerprint if encoders.can_embed else None
         old = self._store.load(settings) if self._store else None
+        self._repeat_warnings(old)
         if old and [record.stamp for record in old.files] == self._stamps and old.encoder == encoder:
             return self._library(old.files, old.table, old.words, old.vectors)
 
@@ -52,6 +53,13 @@ class Corpus:
             self._store.save(settings, Stored(records, table, library.words, library.vectors, encoder))
         return library
 
+    def _repeat_warnings(self, old: Stored | None) -> None:
+        """Reading a file names its unread parts. They are still missing when the file is not read again."""
+        warnings = {record.stamp: record.warning for record in old.files} if old else {}
+        for file, stamp in zip(self._files, self._stamps, strict=True):
+            if warning := warnings.get(stamp):
+                logger.warning(f"{file}: {warning}")
+
     def _library(
         self,
         records: list[FileRecord],
@@ -61,7 +69,7 @@ class Corpus:
     ) -> Library:
         self.skipped = [record.error for record in records if record.error]
         for error in self.skipped if len(table) else self.skipped[:-1]:
-            logger.warning(f"Skipped {error}")
+            logger.warning(f"Skipped a file. {error}")
         if not len(table):
             raise InputError(self.skipped[-1])
         paths = [str(file) for file, record in zip(self._files, records, strict=True) if record.sentences]
@@ -83,10 +91,10 @@ class Corpus:
 
     def _read_file(self, file: Path, stamp: str) -> tuple[FileRecord, pa.Table]:
         try:
-            rows = tabulate(read_document(file, self._encoding))
+            document = read_document(file, self._encoding)
         except InputError as error:
             return FileRecord(stamp, 0, str(error)), SCHEMA.empty_table()
-        return FileRecord(stamp, len(rows), None), rows
+        return FileRecord(stamp, len(document.sentences), None, document.warning), tabulate(document)
 
 
 def _stamp(file: Path) -> str:

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 from filelock import FileLock
-from huggingface_hub.constants import HF_HOME
 
 from ..data.atomic import atomic_folder
 from ..errors import first_line
+from ..presets.merging import cache_folder
 from .index import WordIndex
 
 logger = logging.getLogger(__name__)
@@ -29,6 +29,7 @@ class FileRecord(NamedTuple):
     stamp: str  # changes with the file
     sentences: int
     error: str | None  # why it has none
+    warning: str = ""  # names any part that could not be read
 
 
 class Stored(NamedTuple):
@@ -49,7 +50,7 @@ class Store:
     """Whatever goes wrong here costs only time, as the documents can be read again."""
 
     def __init__(self, paths: Sequence[str | os.PathLike], cache: Path | None = None) -> None:
-        cache = cache or Path(os.environ.get("HF_KGD_CACHE") or Path(HF_HOME, "hf-kgd"), "indexes")
+        cache = cache or cache_folder() / "indexes"
         self._paths = sorted({str(Path(path).absolute()) for path in paths})
         self.folder = cache / f"index-{hashlib.sha256(json.dumps(self._paths).encode()).hexdigest()[:16]}"
 

@@ -24,9 +24,13 @@ PRESETS = {manifest.parent.name: manifest.parent for manifest in Path(__file__).
 _INGREDIENTS = "*.safetensors", "*.yaml", "*.csv"
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("HF_KGD_CACHE") or Path(HF_HOME, "hf-kgd"))
+
+
 def merged_checkpoint(name: str) -> Path:
     """The preset's folder in the cache, made on first use. After that no network is needed."""
-    cache = Path(os.environ.get("HF_KGD_CACHE") or Path(HF_HOME, "hf-kgd"))
+    cache = cache_folder()
     checkpoint = cache / f"{name}-{_fingerprint(PRESETS[name])}"
     if not checkpoint.is_dir():
         cache.mkdir(parents=True, exist_ok=True)
