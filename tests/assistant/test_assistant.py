@@ -11,6 +11,8 @@ from hf_kgd.assistant import choosing, judging
 from hf_kgd.assistant.citing import place
 from hf_kgd.assistant.entities import Entities
 from hf_kgd.assistant.lines import Kind, kind_of
+from hf_kgd.assistant.reading import Span
+from hf_kgd.assistant.reciting import LIST_GOES_ON, recite_verdict, with_whole_addresses
 from hf_kgd.assistant.retrieval import Library
 from hf_kgd.assistant.weights import WEIGHTS
 from hf_kgd.data.documents import Document
@@ -96,6 +98,59 @@ def test_a_documents_own_question_is_not_cited_but_its_answer(about, margin):
 def test_a_list_is_cited_with_the_sentence_that_opens_it(about):
     reply = about("Bring these:\n\n- a hen\n- an owl\n\nThe pig stays.").reply("What is this about?")
     assert [source["text"] for source in reply["sources"]] == ["Bring these:", "a hen", "an owl"]
+    assert reply["response"] == "Bring these: a hen; an owl."
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt"])
+def test_a_step_of_several_sentences_does_not_end_its_list(about, name):
+    text = "Do this:\n\n1. Turn it. Wait a bit.\n2. Press it.\n   Let go.\n3. Rest.\n\nThe pig stays."
+    response = about(text, name).reply("What is this about?")["response"]
+    assert response == "Do this: Turn it. Wait a bit. Press it. Let go. Rest."
+
+
+@pytest.mark.parametrize(("count", "is_cut"), [(12, False), (13, True)])
+def test_a_list_that_is_cut_says_so(about, count, is_cut):
+    reply = about("Bring these:\n\n" + "- a hen\n" * count).reply("What is this about?")
+    assert (len(reply["sources"]), reply["response"].endswith(LIST_GOES_ON)) == (13, is_cut)
+
+
+def test_a_conversation_cites_one_sentence_even_for_a_list(pipe, tmp_path):
+    (tmp_path / "a.md").write_text("Bring these:\n\n- a hen\n- an owl")
+    assert len(hf_kgd.Conversation(tmp_path, pipe).reply("What is this about?")["sources"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "number", "expected"),
+    [
+        ("## Is it red?\n\nNo. It is blue.", 0, ("Is it red? No. It is blue.", [1])),
+        ("Is it red? Yes. Is it old? No.", 1, ("Is it red? Yes.", [])),
+        ("Is it red? No fox is red.", 1, None),
+    ],
+)
+def test_a_bare_yes_or_no_comes_with_its_question_and_its_reason(text, number, expected):
+    assert recite_verdict(Library([Document.from_text("a.md", text)]).entries, number) == expected
+
+
+def test_more_stays_in_its_document_and_skips_a_bare_no(about, tmp_path):
+    (tmp_path / "b.md").write_text("The hen is old. The pig is new. The owl is tall.")
+    assistant = about("The fox runs. No. The fox sleeps. The fox eats.")
+    texts = [assistant.reply(line)["sources"][0]["text"] for line in ("What is this about?", "More.", "ok", "More.")]
+    assert [text.startswith("The fox") for text in texts] == [True, True, True, False]
+    assert "No." not in texts
+
+
+@pytest.mark.parametrize(
+    ("part", "whole"), [("Ask ada@mill", "Ask ada@mill.example"), ("example/a", "www.x.example/a.b"), ("or", "or")]
+)
+def test_an_answer_never_ends_inside_an_address(part, whole):
+    text = "Ask ada@mill.example or see www.x.example/a.b."
+    span = with_whole_addresses(Span(text.index(part), text.index(part) + len(part), 0, 0), text)
+    assert text[span.start : span.end] == whole
+
+
+@pytest.mark.parametrize("line", ["Are you sure?", "no", "What files do you have?"])
+def test_a_line_about_the_talk_itself_cites_nothing(about, line):
+    assert about(STORY).reply(line)["sources"] == []
 
 
 def test_a_remark_on_another_subject_cites_nothing(about, monkeypatch):

@@ -22,6 +22,7 @@ from .entities import Entities, Mention
 from .evidence import Examiner
 from .layout import list_items
 from .lines import courtesy
+from .reciting import recite_list, recite_verdict, with_whole_addresses
 from .store import Store
 from .thread import Thread
 
@@ -146,18 +147,21 @@ class Assistant:
         return self._choose_for(line, sure) if choice.margin < 0 and namesakes and sure != mentions else choice
 
     def _answer(self, reply: dict[str, Any], choice: Choice, explain: bool) -> None:
-        number, span = next(iter(choice.probabilities)), choice.span
+        number = next(iter(choice.probabilities))
         entry, items = self._entries[number], list_items(self._entries, number)
         turn = Turn(choice.line, choice.pool.candidates).narrowed_to(choice.pool.numbers.index(number))
-        answer = entry.sentence.plain[span.start : span.end] if span and not items else ""
+        span = with_whole_addresses(choice.span, entry.sentence.plain) if choice.span and not items else None
+        answer = entry.sentence.plain[span.start : span.end] if span else ""
         if items:  # "Take these:" says nothing without them.
-            response = f"{entry.sentence.plain} {'; '.join(self._entries[item].sentence.plain for item in items)}"
+            response = recite_list(self._entries, number, items)
+        elif verdict := recite_verdict(self._entries, number):
+            response, items = verdict
         elif answer not in (response := self._write(turn, choice.confidence)):
             response = f'"{entry.sentence.plain}"'
         self._thread = self._thread.after(replace(turn, response=response), [number, *items], answer)
         reply["response"] = response
         reply["sources"] = [cite(self._entries, cited, explain) for cited in (number, *items)]
-        if span and answer:
+        if span:
             reply["answer"] = place(entry, span.start, span.end)
         if self._entities:
             mentions = self._entities.in_sentence(number)
@@ -176,7 +180,7 @@ def _loaded(model: Any, expected: type, role: str, **options: Any) -> Any:
 
 
 def _linker_for(kb: KnowledgeBase, linker: Any) -> DeepTypePipeline:
-    """A pipeline that the caller gave keeps its own knowledge base."""
+    """A linker to `kb`. A pipeline that the caller gave is left with its own knowledge base."""
     pipe = _loaded(linker, DeepTypePipeline, "a linker. Use the linker preset, or a DeepType checkpoint", kb=kb)
     if pipe is not linker:
         return pipe

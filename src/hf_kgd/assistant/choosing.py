@@ -5,7 +5,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from .evidence import Examiner, Signals
+from .index import Entries
 from .judging import judge
+from .layout import is_verdict
 from .lines import Kind, asks_yes_or_no, kind_of, names_a_subject
 from .reading import Span
 from .retrieval import Pool
@@ -38,8 +40,8 @@ def choose(examiner: Examiner, line: str, thread: Thread, pool: Pool, ruled_out:
     if kind is Kind.OVERVIEW:  # A document usually opens by saying what it is about.
         first = examiner.library.entries.document(thread.last or 0).start
         return Choice(line, examiner.library.pool("", last=first), {first: 1.0}, 0.0)
-    if kind is not Kind.QUESTION:  # A question may get an old answer. Any other line must hear something new.
-        ruled_out = {*ruled_out, *(thread.cited if kind is Kind.MORE else [thread.last] if kind is Kind.REMARK else [])}
+    if kind is not Kind.QUESTION:  # A question may get an old answer.
+        ruled_out = {*ruled_out, *_unfit(examiner.library.entries, line, kind, thread, pool)}
     selection = examiner.select(line, thread, pool, ruled_out)
     probabilities = selection.probabilities
     if not probabilities:
@@ -62,6 +64,19 @@ def choose(examiner: Examiner, line: str, thread: Thread, pool: Pool, ruled_out:
     best = next((number for number in leads if leads[number] >= 0), best)
     excuse = NOTHING_MORE if kind is Kind.MORE and signals[best]["known"] > MIN_COVERAGE else NOTHING_TO_ADD
     return Choice(line, pool, {best: probabilities[best]} | probabilities, leads[best], excuse=excuse)
+
+
+def _unfit(entries: Entries, line: str, kind: Kind, thread: Thread, pool: Pool) -> set[int]:
+    """What a line that is no question should not hear: old news, a bare "No.", or another document's subject."""
+    unfit = {number for number in pool.numbers if is_verdict(entries, number)}
+    if thread.last is None or kind is Kind.TOPIC:
+        return unfit
+    if kind is Kind.REMARK:
+        return unfit | {thread.last}
+    unfit |= thread.cited
+    elsewhere = {number for number in pool.numbers if number not in entries.document(thread.last)}
+    has_more = not (unfit | elsewhere).issuperset(pool.numbers)
+    return unfit | elsewhere if has_more and not names_a_subject(line) else unfit
 
 
 def _on_subject(signals: Signals) -> float:

@@ -6,6 +6,9 @@ from typing import Any
 
 from ..models.skt.pipeline_skt import SKTPipeline
 from .assistant import Assistant
+from .choosing import NOT_FOUND, NOTHING_MORE
+
+__all__ = ["NOTHING_MORE", "NOT_FOUND", "Conversation"]
 
 
 class Conversation:
@@ -36,5 +39,5 @@ class Conversation:
     def reply(self, line: str) -> dict[str, Any]:
         """The `response` to a user's line, and its `sources`: one sentence, or none if it rests on none."""
         reply = self._assistant.reply(line)
-        sources = [{key: source[key] for key in ("path", "start", "end", "text")} for source in reply["sources"]]
+        sources = [{key: source[key] for key in ("path", "start", "end", "text")} for source in reply["sources"][:1]]
         return {"response": reply["response"], "sources": sources}

@@ -6,8 +6,10 @@ from itertools import takewhile
 from ..models.skt.words import POINTS_BACK
 from .index import Entries
 
-MAX_LIST_ITEMS = 12
+MAX_LIST_SENTENCES = 12
+_VERDICT = re.compile(r"(?:A(?:nswer)?: )?(?:yes|no)[.!]?", re.IGNORECASE)
 _LIST_MARKER = re.compile(r"\n[ \t]*(?:[-*+•]|\d+[.)])\s+$")
+_WITHIN_ITEM = re.compile(r"[^\n]*(?:\n[ \t]+)?")  # on the same line, or on an indented one
 
 
 def asks(entries: Entries, number: int) -> bool:
@@ -32,16 +34,25 @@ def leans_back(entries: Entries, number: int) -> bool:
     return entry.section != number and bool(POINTS_BACK.match(entry.sentence.plain) or asks(entries, number - 1))
 
 
-def list_items(entries: Entries, number: int) -> list[int]:
-    """The items that follow a sentence which ends in a colon."""
+def is_verdict(entries: Entries, number: int) -> bool:
+    """Whether the sentence is a bare yes or no, as in a FAQ."""
+    return bool(_VERDICT.fullmatch(entries[number].sentence.plain))
+
+
+def list_items(entries: Entries, number: int, limit: int = MAX_LIST_SENTENCES) -> list[int]:
+    """The sentences of the items that follow a sentence which ends in a colon."""
     if not entries[number].sentence.plain.endswith(":"):
         return []
 
     def is_item(other: int) -> bool:
         entry = entries[other]
-        if entry.section == other or "\n" not in entry.gap:
+        if entry.section == other:
+            return False
+        if other > number + 1 and _WITHIN_ITEM.fullmatch(entry.gap):
+            return True
+        if "\n" not in entry.gap:
             return False
         # Extracted text has no markers, but its items seldom end as sentences do.
         return bool(_LIST_MARKER.search(entry.gap[-100:])) or not entry.sentence.plain.endswith((".", ":", "?", "!"))
 
-    return [*takewhile(is_item, entries.around(number, 0, MAX_LIST_ITEMS)[1:])]
+    return [*takewhile(is_item, entries.around(number, 0, limit)[1:])]

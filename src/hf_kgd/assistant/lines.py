@@ -16,6 +16,9 @@ _COURTESIES = {
     r"(?:no\W+)?that(?:'s| is) (?:wrong|not (?:right|it|what I (?:asked|meant)))": "Sorry. Try asking in other words.",
     r"(?:(?:ok|okay|thanks)\W+)?(?:bye|goodbye|see you)": "Goodbye!",
     r"(?:(?:hi|hello|hey)\W+)?how are you(?: doing| today)?": "Fine, thank you. Ask me about {documents}.",
+    r"no|nope|never ?mind": "All right. Ask me about {documents}.",
+    r"are you (?:sure|certain)(?: about that)?": "I can be wrong, so please check the source.",
+    r"wh(?:at|ich) (?:files|documents) (?:do you (?:have|know)|are (?:there|loaded))": "I have {documents}.",
     r"help|(?:who|what) are you|what can (?:you do|I ask(?: you)?)": (
         "I answer questions from {documents}, and show the sentence that each answer comes from."
     ),
