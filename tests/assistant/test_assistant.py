@@ -108,6 +108,13 @@ def test_a_step_of_several_sentences_does_not_end_its_list(about, name):
     assert response == "Do this: Turn it. Wait a bit. Press it. Let go. Rest."
 
 
+@pytest.mark.parametrize(("line", "cited"), [("How do I sow beans?", 3), ("What do I dig?", 1)])
+def test_how_to_gets_every_step_if_the_first_is_chosen(about, monkeypatch, line, cited):
+    monkeypatch.setattr(choosing, "judge", lambda signals: judging.Verdict({1: 0.6, 0: 0.4}, 1.0))
+    reply = about("To sow beans:\n\n1. Dig a trench.\n2. Water it.").reply(line, explain=True)
+    assert (len(reply["sources"]), reply["candidates"][0]["text"]) == (cited, reply["sources"][0]["text"])
+
+
 @pytest.mark.parametrize(("count", "is_cut"), [(12, False), (13, True)])
 def test_a_list_that_is_cut_says_so(about, count, is_cut):
     reply = about("Bring these:\n\n" + "- a hen\n" * count).reply("What is this about?")

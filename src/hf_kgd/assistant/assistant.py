@@ -22,7 +22,7 @@ from .entities import Entities, Mention
 from .evidence import Examiner
 from .layout import list_items
 from .lines import courtesy
-from .reciting import recite_list, recite_verdict, with_whole_addresses
+from .reciting import recite_list, recite_verdict, with_whole_addresses, without_odd_lead_in
 from .store import Store
 from .thread import Thread
 
@@ -169,7 +169,8 @@ class Assistant:
 
     def _write(self, turn: Turn, probability: float) -> str:
         pipe = self._examiner.pipe
-        return write_replies(pipe.model, pipe.processor, [(*self._thread.turns, turn)], [0], [probability])[0]
+        [reply] = write_replies(pipe.model, pipe.processor, [(*self._thread.turns, turn)], [0], [probability])
+        return without_odd_lead_in(reply, turn.knowledge[0].text)
 
 
 def _loaded(model: Any, expected: type, role: str, **options: Any) -> Any:

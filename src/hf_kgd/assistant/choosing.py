@@ -7,8 +7,8 @@ from typing import NamedTuple
 from .evidence import Examiner, Signals
 from .index import Entries
 from .judging import judge
-from .layout import is_verdict
-from .lines import Kind, asks_yes_or_no, kind_of, names_a_subject
+from .layout import is_marked, is_verdict, list_items
+from .lines import Kind, asks_how_to, asks_yes_or_no, kind_of, names_a_subject
 from .reading import Span
 from .retrieval import Pool
 from .thread import Thread
@@ -56,6 +56,11 @@ def choose(examiner: Examiner, line: str, thread: Thread, pool: Pool, ruled_out:
         margin = max(MIN_DOUBT_TO_DECLINE, *probabilities.values()) - selection.doubt
     best = next(iter(probabilities))
     if kind is Kind.QUESTION:
+        entries, opener = examiner.library.entries, best - 1
+        if asks_how_to(line) and opener in pool.numbers and is_marked(entries, best) and list_items(entries, opener):
+            # A first step is no answer without the rest.
+            together = probabilities.pop(best) + probabilities.pop(opener, 0.0)
+            return Choice(line, pool, {opener: together} | probabilities, margin)
         span = spans.get(best) or (examiner.read(line, [best]).get(best) if margin >= 0 else None)
         # What answers "Can I park there?" is a whole sentence, unless the reader sees more in a part of it.
         is_whole = span and span.odds < 0 and asks_yes_or_no(line)

@@ -39,6 +39,11 @@ def is_verdict(entries: Entries, number: int) -> bool:
     return bool(_VERDICT.fullmatch(entries[number].sentence.plain))
 
 
+def is_marked(entries: Entries, number: int) -> bool:
+    """Whether a list's bullet or number stands before the sentence."""
+    return bool(_LIST_MARKER.search(entries[number].gap[-100:]))
+
+
 def list_items(entries: Entries, number: int, limit: int = MAX_LIST_SENTENCES) -> list[int]:
     """The sentences of the items that follow a sentence which ends in a colon."""
     if not entries[number].sentence.plain.endswith(":"):
@@ -48,11 +53,11 @@ def list_items(entries: Entries, number: int, limit: int = MAX_LIST_SENTENCES) -
         entry = entries[other]
         if entry.section == other:
             return False
-        if other > number + 1 and _WITHIN_ITEM.fullmatch(entry.gap):
+        if other > number + 1 and is_marked(entries, number + 1) and _WITHIN_ITEM.fullmatch(entry.gap):
             return True
         if "\n" not in entry.gap:
             return False
         # Extracted text has no markers, but its items seldom end as sentences do.
-        return bool(_LIST_MARKER.search(entry.gap[-100:])) or not entry.sentence.plain.endswith((".", ":", "?", "!"))
+        return is_marked(entries, other) or not entry.sentence.plain.endswith((".", ":", "?", "!"))
 
     return [*takewhile(is_item, entries.around(number, 0, limit)[1:])]

@@ -35,6 +35,7 @@ _TOPIC = re.compile(
 )
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|can|could|may|must|should|shall|will|would|has|have|am)(?:n?'t)?"
 _YES_OR_NO = re.compile(rf"\W*(?:(?:and|but|so) )?{_AUXILIARY}\b", re.IGNORECASE)
+_HOW_TO = re.compile(r"\W*how (?:to|(?:do|can|should) (?:I|we|you))\b", re.IGNORECASE)
 _QUESTION_WORD = re.compile(r"\b(?:wh(?:at|en|ere|ich|o|om|ose|y)|how)s?\b", re.IGNORECASE)
 _ASKS = re.compile(r"\?|^\W*(?:name|list|give)\b", re.IGNORECASE)
 _EXCLAIMS = re.compile(r"\W*(?:what an?|how) [^?]*!\W*", re.IGNORECASE)
@@ -106,6 +107,10 @@ def courtesy(line: str, documents: str) -> str | None:
 
 def asks_yes_or_no(line: str) -> bool:
     return bool(_YES_OR_NO.match(line)) and not _QUESTION_WORD.search(line)
+
+
+def asks_how_to(line: str) -> bool:
+    return bool(_HOW_TO.match(line))
 
 
 def names(text: str) -> list[str]:

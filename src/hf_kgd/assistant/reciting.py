@@ -1,7 +1,9 @@
-"""Replies that a generator would spoil: a list, a bare yes or no, and an address, which is of no use in part."""
+"""Replies that a generator would spoil: a list, a bare yes or no, an order, and an address."""
 
 import re
 
+from ..models.skt.replying import HEDGE
+from ..models.skt.words import FUNCTION_WORDS
 from .index import Entries
 from .layout import MAX_LIST_SENTENCES, asks, is_verdict, lead, list_items
 from .reading import Span
@@ -29,6 +31,22 @@ def recite_verdict(entries: Entries, number: int) -> tuple[str, list[int]] | Non
     reason = [number + 1] if number + 1 in entries.paragraph(number) and not asks(entries, number + 1) else []
     question = lead(entries, number).replace("?:", "?")
     return " ".join([question, *(entries[own].sentence.plain for own in (number, *reason))]).strip(), reason
+
+
+def without_odd_lead_in(reply: str, source: str) -> str:
+    """Users' notes are full of orders, and any word that carries content may be the verb that opens one.
+
+    >>> without_odd_lead_in("I know that add lime.", "Add lime.")
+    'Add lime.'
+    >>> without_odd_lead_in("I'm not sure, but I know that add lime.", "Add lime.")
+    "I'm not sure. Add lime."
+    >>> without_odd_lead_in("I know that it is lime.", "It is lime.")
+    'I know that it is lime.'
+    """
+    first = source.split()[0].lower()
+    if first in FUNCTION_WORDS or not reply.partition(" that ")[2].startswith(first):
+        return reply
+    return "I'm not sure. " * reply.startswith(HEDGE) + source
 
 
 def with_whole_addresses(span: Span, text: str) -> Span:
