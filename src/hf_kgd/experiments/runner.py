@@ -42,8 +42,11 @@ class Experiment:
         self.paper, self.table = find_table(name)
         self.data = self.paper.data[self.table.data][scale]
         self.data_folder, self.folder = data.resolve(), output.resolve() / scale
-        for key in self.overrides.keys() & _OWN_KEYS:
-            raise InputError(f"reproduce sets {key} itself. Leave it out; --data and --output name the folders.")
+        for key, value in self.overrides.items():
+            if key in _OWN_KEYS:
+                raise InputError(f"reproduce sets {key} itself. Leave it out; --data and --output name the folders.")
+            if key in _FILE_KEYS and isinstance(value, list):
+                raise InputError(f"reproduce takes one path as --{key}. Join the files into one.")
         self._check_data()
 
     def complete(self, row: Row) -> None:
@@ -111,16 +114,21 @@ class Experiment:
         folder = self._run_folder(name)
         model, done = folder / "model", folder / "trained.json"
         with _locked(folder):
-            if not done.exists():
-                recipe = Recipe(self._write_recipe(name, folder), _resuming(model))
-                recipe.places |= {key: f"--{key}" for key in self.overrides}
-                if any(path.parent != folder for path in folder.parent.glob(f"{folder.name[:-10]}{'?' * 10}/model")):
-                    logger.info(f"An earlier run of {name} had other settings or data. It is kept, but not used.")
-                logger.info(f"{'Resuming' if 'resume_from_checkpoint' in recipe.values else 'Training'} {folder}.")
-                _write_json(done, {"metrics": TASKS[self.paper.model_type].train(recipe)})
-                for checkpoint in model.glob("checkpoint-*"):
-                    shutil.rmtree(checkpoint)
+            if not (done.exists() and (model / "config.json").exists()):
+                _write_json(done, {"metrics": self._train(name, folder)})
+            for checkpoint in model.glob("checkpoint-*"):
+                shutil.rmtree(checkpoint)
         return model
+
+    def _train(self, name: str, folder: Path) -> dict[str, float]:
+        is_begun = any(folder.glob("model/checkpoint-*"))  # The trainer finds the last whole one.
+        recipe = Recipe(self._write_recipe(name, folder), ["--resume_from_checkpoint"] if is_begun else [])
+        recipe.places |= {key: f"--{key}" for key in self.overrides}
+        others = {model.parent.name for model in folder.parent.glob("*/model")} - {folder.name}
+        if folder.name.rpartition("-")[0] in {other.rpartition("-")[0] for other in others}:
+            logger.info(f"An earlier run of {name} had other settings or data. It is kept, but not used.")
+        logger.info(f"{'Resuming' if is_begun else 'Training'} {folder}.")
+        return TASKS[self.paper.model_type].train(recipe)
 
     def _write_recipe(self, name: str, folder: Path) -> Path:
         """An ordinary recipe for `hf-kgd train`, and the files that it names."""
@@ -157,17 +165,6 @@ def _locked(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         yield
-
-
-def _resuming(model: Path) -> list[str]:
-    """The flag for the last whole checkpoint. Trainer writes its state last, so a killed save has none, or half."""
-    steps = {}
-    for state in model.glob("checkpoint-*/trainer_state.json"):
-        try:
-            steps[json.loads(state.read_bytes())["global_step"]] = state.parent
-        except ValueError:
-            continue
-    return ["--resume_from_checkpoint", json.dumps(str(steps[max(steps)]))] if steps else []
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:
