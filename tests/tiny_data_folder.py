@@ -5,21 +5,17 @@ import json
 import re
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import tiny_deeptype
 import tiny_gnr
 import tiny_skt
+from built_data import build
+from official_layouts import SKIING, apprentice, chat, conversation, wizard, write_json
 
 import hf_kgd
 from hf_kgd.knowledge.from_tables import build_from_tables
 
 PACKAGE = Path(hf_kgd.__file__).parent
 CLASSES = {"Animal": "dbo:Animal", "Car": "dbo:Automobile", "City": "dbo:City"}
-SPLITS = {
-    "wow": ("train", "validation_seen", "test_seen", "test_unseen"),
-    "holle": ("train", "validation", "test", "test_multi_reference"),
-}
 
 
 def write(path, text):
@@ -39,11 +35,20 @@ def write_dialogues(folder):
             fact = "The old owl sleeps there since 1889."  # A faithful reply, with a year to swap.
             first.update(knowledge=[{"title": "owl", "text": fact}], response=fact, labels=[0])
             write_rows(folder / f"dialogue/{name}-{split}.jsonl.gz", rows)
-    for name, splits in SPLITS.items():
-        (folder / name / "data").mkdir(parents=True)
-        for seed, split in enumerate(splits):
-            rows = pa.Table.from_pylist(tiny_skt.random_rows(2, seed))
-            pq.write_table(rows, folder / name / f"data/{split}-00000-of-00001.parquet")
+
+
+def build_dialogues(folder):
+    """What `hf-kgd data build` makes of the official files."""
+    exchange = [apprentice("I ski.", Snow=["Snow is ice."]), wizard("On wood at first!", SKIING[1])]
+    opened_by_wizard = conversation(wizard("Hello."), *exchange, apprentice("Oh."), wizard("Yes.", "In no pool."))
+    for name in ("train", "valid_random_split", "valid_topic_split", "test_random_split", "test_topic_split"):
+        write_json(folder / f"official/wow/{name}.json", [conversation(*exchange * 5), opened_by_wizard])
+    for name in ("train", "dev", "test"):
+        write_json(folder / f"official/holle/{name}_data.json", [chat(), chat(("Hello.", "", 4), chat_id="c2")])
+    references = {"ts_0_0": {"responses": ["There is a storm."], "spans": ["A storm comes"]}}
+    write_json(folder / "official/holle/multi_reference_test.json", references)
+    assert build("wow", folder / "official/wow", folder / "wow", "--parlai-turns") == 0
+    assert build("holle", folder / "official/holle", folder / "holle") == 0
 
 
 def write_questions(folder):
@@ -84,6 +89,6 @@ def write_links(folder):
 
 
 def write_data_folder(folder):
-    for write_part in (write_dialogues, write_questions, write_links):
+    for write_part in (write_dialogues, build_dialogues, write_questions, write_links):
         write_part(folder)
     return folder

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 import torch
+from built_data import build
 from safetensors.torch import load_file
 from tiny_data_folder import write_rows
 from tiny_skt import random_rows
@@ -12,6 +13,7 @@ from tiny_skt import random_rows
 import hf_kgd
 from hf_kgd.cli import main
 from hf_kgd.data.rows import read_rows
+from hf_kgd.experiments import report
 from hf_kgd.experiments.bootstrap import estimate
 from hf_kgd.experiments.inputs import hide_labels
 from hf_kgd.experiments.scoring import score_dialogues
@@ -46,6 +48,13 @@ def test_a_report_has_the_papers_figures_its_warning_and_a_plot(reproduce, tmp_p
     assert (tmp_path / "out/small/skt-2.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_plot_carries_the_warning_and_the_changed_settings(reproduce, monkeypatch):
+    notes = []
+    monkeypatch.setattr(report, "plot_panels", lambda *args: (notes.append(args[-2]), args[-1].touch()))
+    reproduce("skt-6", "--rows")
+    assert "not comparable with the paper's. Changed settings: `max_steps: 2`" in notes[0]
+
+
 def test_a_run_is_trained_once_until_its_settings_or_data_change(reproduce, data, tmp_path):
     assert "Training" in reproduce("skt-1", "--rows", "skt").err
     assert "Training" not in reproduce("skt-7", "--rows", "skt").err
@@ -55,6 +64,13 @@ def test_a_run_is_trained_once_until_its_settings_or_data_change(reproduce, data
     assert "had other settings" in reproduce("skt-1", "--rows", "skt", "--seed", "1").err
     write_rows(data / "dialogue/wow-train.jsonl.gz", random_rows(3, seed=9))
     assert "| SKT (not run) |" in reproduce("skt-1", "--rows").out
+
+
+def test_a_model_that_was_deleted_is_trained_again_when_a_row_needs_it(reproduce, tmp_path):
+    reproduce("skt-1", "--rows", "skt")
+    shutil.rmtree(*tmp_path.glob("out/small/runs/*/model"))
+    assert "Training" not in reproduce("skt-1", "--rows", "skt").err
+    assert "Training" in reproduce("skt-2", "--rows", "skt").err
 
 
 def test_a_killed_row_goes_on_from_its_last_whole_checkpoint(reproduce, tmp_path, monkeypatch):
@@ -71,9 +87,12 @@ def test_a_killed_row_goes_on_from_its_last_whole_checkpoint(reproduce, tmp_path
         patch.setattr(hf_kgd.SKTTrainer, "training_step", dying)
         reproduce(*arguments, code=130)
     [model] = tmp_path.glob("out/small/runs/*/model")
-    (model / "checkpoint-3").mkdir()
-    (model / "checkpoint-3/trainer_state.json").write_text('{"global_')
-    assert "Resuming" in reproduce(*arguments).err
+    cut = shutil.copytree(model / "checkpoint-2", model / "checkpoint-3")
+    (cut / "trainer_state.json").write_text('{"global_step": 3}')
+    (cut / "model.safetensors").write_bytes(b"")
+    said = reproduce(*arguments).err
+    assert "Resuming" in said
+    assert "checkpoint-3 is only half written" in said
     [whole] = tmp_path.glob("whole/small/runs/*/model/model.safetensors")
     torch.testing.assert_close(load_file(model / "model.safetensors"), load_file(whole))
     assert not list(model.glob("checkpoint-*"))
@@ -87,6 +106,7 @@ def test_a_killed_row_goes_on_from_its_last_whole_checkpoint(reproduce, tmp_path
         (["skt-2", "--scale", "paper"], "hf-kgd data build wow"),
         (["gnr-swaps"], "squad-train.json.gz"),
         (["skt-2", "--output_dir", "x"], "--output name"),
+        (["skt-2", "--train_data", "a.jsonl", "b.jsonl"], "one path as --train_data"),
     ],
 )
 def test_a_mistake_is_named_before_any_training(reproduce, tmp_path, arguments, message):
@@ -95,7 +115,8 @@ def test_a_mistake_is_named_before_any_training(reproduce, tmp_path, arguments, 
 
 
 def test_a_missing_split_is_named_before_any_training(reproduce, data, tiny_data, tmp_path):
-    shutil.copytree(tiny_data / "holle", data / "holle", ignore=shutil.ignore_patterns("test_multi*"))
+    source = shutil.copytree(tiny_data / "official/holle", tmp_path / "holle", ignore=shutil.ignore_patterns("multi*"))
+    assert build("holle", source, data / "holle") == 0
     assert "test_multi_reference" in reproduce("skt-3", "--scale", "paper", code=1).err
     assert not (tmp_path / "out").exists()
 

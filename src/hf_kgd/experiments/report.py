@@ -14,7 +14,8 @@ def write_report(experiment: Experiment) -> Path:
     table, unit = experiment.table, experiment.paper.unit
     title = f"{table.title} ({experiment.scale} scale)"
     changed = ", ".join(f"`{key}: {value}`" for key, value in experiment.overrides.items())
-    blocks = [f"# {title}", experiment.data.note, table.note, changed and f"Changed settings: {changed}."]
+    caveat = experiment.data.note + (changed and f" Changed settings: {changed}.")
+    blocks = [f"# {title}", caveat, table.note]
     blocks.append(
         f"In brackets are {CONFIDENCE}% intervals from resampling {unit}s. They leave out the variation between "
         "training seeds. Differences are paired, and bold where their interval excludes 0."
@@ -31,7 +32,7 @@ def write_report(experiment: Experiment) -> Path:
         blocks += [_scores(experiment, panels[-1], set(records)), _differences(experiment, records)]
     markdown, picture = (experiment.folder / f"{experiment.name}.{suffix}" for suffix in ("md", "png"))
     with atomic_path(picture) as file:
-        plot_panels(panels, [row.label for row in table.rows.values()], title, experiment.data.note, file)
+        plot_panels(panels, [row.label for row in table.rows.values()], title, caveat, file)
     with atomic_path(markdown) as file:
         file.write_text("\n\n".join([*filter(None, blocks), f"![{title}]({picture.name})\n"]), encoding="utf-8")
     return markdown
@@ -79,7 +80,7 @@ def _cell(found: Estimate | None, sign: str = "") -> str:
 
 
 def _difference(found: Estimate | None) -> str:
-    return f"**{_cell(found, '+')}**" if found and not found.low <= 0 <= found.high else _cell(found, "+")
+    return f"**{_cell(found, '+')}**" if found and (found.low > 0 or found.high < 0) else _cell(found, "+")
 
 
 def _markdown(lines: Iterable[Sequence[str]]) -> str:
