@@ -11,20 +11,19 @@ import tiny_gnr
 import hf_kgd
 from hf_kgd.experiments.bootstrap import estimate
 from hf_kgd.experiments.definitions import all_tables
+from hf_kgd.experiments.report import write_report
 from hf_kgd.experiments.runner import Experiment
 from hf_kgd.training.recipes import Recipe
 from hf_kgd.training.tasks import TASKS
 
 ROOT = Path(__file__).parents[2]
 PAPERS = {paper.model_type: paper for paper in all_tables().values()}
-# The scales differ in data and settings, not in rows. These rows have all that only the paper's scale has.
-AT_PAPER_SCALE = {"skt-2": "memnet", "skt-3": "random", "skt-7": "half", "gnr-swaps": "swaps-1k", "deeptype": "human"}
 TRAINING_FILES = {"skt": "dialogue/wow-train.jsonl.gz", "gnr": "qa/squad-train.json.gz"}
 TRAINING_FILES |= {"deeptype": "linking/wiki-train.jsonl.gz"}
 
 
 @pytest.fixture(scope="module")
-def experiment(tiny_data, two_steps, tmp_path_factory):
+def make_experiment(tiny_data, two_steps, tmp_path_factory):
     output = tmp_path_factory.mktemp("reproduce")
 
     def make(name, scale):
@@ -39,29 +38,54 @@ def experiment(tiny_data, two_steps, tmp_path_factory):
     return make
 
 
-def check_row(experiment, row):
-    experiment.complete(row)
-    for test in experiment.data.tests:
-        found = [estimate(experiment.records(row, test), metric) for metric in experiment.table.metrics]
-        assert any(found)
-        assert all(math.isfinite(number) for interval in found for number in interval or ())
-        published = row.published(test) or [None] * len(found)
-        # No tiny dialogue has a fifth turn.
-        assert all(ours for ours, theirs in zip(found[:4], published, strict=False) if theirs is not None)
-
-
+@pytest.mark.parametrize("scale", ["small", "paper"])
 @pytest.mark.parametrize("name", all_tables())
-def test_every_row_runs_and_gives_the_papers_metrics(experiment, name):
-    small = experiment(name, "small")
-    for row in small.table.rows.values():
-        if not row.is_quoted:
-            check_row(small, row)
+def test_every_row_runs_and_gives_the_papers_metrics(make_experiment, name, scale):
+    experiment = make_experiment(name, scale)
+    for row in (row for row in experiment.table.rows.values() if not row.is_quoted):
+        experiment.complete(row)
+        for test in experiment.data.tests:
+            records = experiment.records(row, test)
+            found = [estimate(records, metric) for metric in experiment.table.metrics]
+            assert any(found)
+            assert all(math.isfinite(number) for interval in found for number in interval or ())
+            published = row.published(test) or [None] * len(found)
+            # No tiny dialogue of the small scale has a fifth turn.
+            assert all(ours for ours, theirs in zip(found[:4], published, strict=False) if theirs is not None)
+    assert "not run" not in write_report(experiment).read_text()
 
 
-@pytest.mark.parametrize(("name", "row"), AT_PAPER_SCALE.items())
-def test_the_papers_scale_runs_on_the_official_layouts(experiment, name, row):
-    paper = experiment(name, "paper")
-    check_row(paper, paper.table.rows[row])
+@pytest.mark.parametrize("scale", ["small", "paper"])
+@pytest.mark.parametrize("model_type", PAPERS)
+def test_no_two_runs_are_the_same(model_type, scale):
+    paper = PAPERS[model_type]
+    runs = [
+        (paper.recipe[scale] | run.settings(scale), run.start, run.label_share, run.search)
+        for run in paper.runs.values()
+    ]
+    assert all(runs.count(run) == 1 for run in runs)
+
+
+@pytest.mark.parametrize(
+    ("run", "encoder", "selector", "copies", "reads_labels"),
+    [
+        ("memnet", "transformer", "memnet", False, True),
+        ("postks", "transformer", "postks", False, False),
+        ("bert", "pretrained", "memnet", False, True),
+        ("postks-labels", "transformer", "postks", False, True),
+        ("bert-postks", "pretrained", "postks", False, True),
+        ("bert-postks-copy", "pretrained", "postks", True, True),
+        ("skt", "pretrained", "sequential", True, True),
+        ("no-labels", "pretrained", "sequential", True, False),
+    ],
+)
+def test_a_baseline_has_the_parts_that_the_paper_gives_it(run, encoder, selector, copies, reads_labels):
+    paper = PAPERS["skt"]
+    ours = hf_kgd.SKTConfig().to_dict() | paper.recipe["paper"] | paper.runs[run].settings("paper")
+    assert (ours["encoder_type"], ours["selector"], ours["copy_mechanism"]) == (encoder, selector, copies)
+    assert ours["learning_rate"] == (2e-5 if encoder == "pretrained" else 1e-3)
+    assert bool(ours["knowledge_loss_weight"]) == reads_labels
+    assert reads_labels or not any(ours[key] for key in ("prior_loss_weight", "teacher_forcing", "train_pool_size"))
 
 
 @pytest.mark.parametrize("name", all_tables())

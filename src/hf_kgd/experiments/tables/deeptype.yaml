@@ -18,6 +18,7 @@ recipe:
     save_total_limit: 2
     load_best_model_at_end: true
     metric_for_best_model: accuracy
+    streaming: true  # Wikipedia's rows do not fit in memory.
   small:
     encoder: google/bert_uncased_L-2_H-128_A-2
     encoder_dropout: false

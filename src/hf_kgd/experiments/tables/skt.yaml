@@ -82,7 +82,13 @@ runs:
     teacher_forcing: true
     copy_mechanism: false
   postks-labels: {<<: *untrained, selector: postks, copy_mechanism: false}
-  postks: {<<: *untrained, selector: postks, copy_mechanism: false, knowledge_loss_weight: 0.0, teacher_forcing: false}
+  postks:
+    <<: *untrained
+    selector: postks
+    copy_mechanism: false
+    knowledge_loss_weight: 0.0
+    teacher_forcing: false
+    train_pool_size: null  # Thinning keeps the gold, and so reads the labels. The small scale still thins, for time.
   no-knowledge: {<<: *untrained, selector: none, copy_mechanism: false}
 
   # Whole pools, because a thinned one would often lose the sentence that an unlabelled reply used.
@@ -255,7 +261,10 @@ tables:
     title: "SKT, Table 7: fewer knowledge labels"
     data: wow
     metrics: *metrics
-    note: Labels are hidden turn by turn, at random. The rows with relations are not in the paper, and only select.
+    note: >-
+      Labels are hidden turn by turn, at random. The paper's claim is that a quarter of them matches MemNet with all.
+      Dinan et al.'s perplexity is over another vocabulary. The rows with relations are not in the paper, and only
+      select.
     rows:
       dinan: *dinan
       memnet: *memnet-row
@@ -284,5 +293,6 @@ tables:
       - [quarter, skt]
       - [eighth, skt]
       - [no-labels, skt]
+      - [quarter, memnet]
       - [relations-quarter, relations]
       - [relations-eighth, relations]
