@@ -50,7 +50,7 @@ def test_build_from_dumps_says_what_became_of_the_links(tmp_path, capsys):
     [
         ("build --anchors a --wikidata b --output c", "Give either"),
         ("build --anchors a --types b --output c", "a: there is no such file"),
-        ("build --wikidata a --wikipedia b --output c", "pip install 'hf-kgd[dumps]'"),
+        ("build --wikidata a --wikipedia b --output c", "pip install '.[dumps]'"),
         ("types missing.kb", "missing.kb: there is no such file"),
     ],
 )

@@ -59,7 +59,7 @@ def _build(args: argparse.Namespace) -> None:
         try:
             from ..knowledge.dumps.building import build_from_dumps
         except ModuleNotFoundError as error:
-            raise InputError(f"Reading dumps needs {error.name}. Run: pip install 'hf-kgd[dumps]'") from None
+            raise InputError(f"Dumps need {error.name}. In hf-kgd's folder, run: pip install '.[dumps]'") from None
 
         size = build_from_dumps(args.wikidata, args.wikipedia, args.output, args.rows, args.memory)
     else:

@@ -49,6 +49,7 @@ def test_nothing_is_generated_where_a_fixed_phrase_will_stand(skt_parts):
         ("Press the red button.", "I also know that press the red button.", "Press the red button."),
         ("Do not lift lids.", "I'm not sure, but I know that do not lift lids.", "I'm not sure. Do not lift lids."),
         ("Is the lamp red?", "I have read that is the lamp red?", "Is the lamp red?"),
+        ("Yes.", "I know that", '"Yes."'),
         ("a red lamp,", "I know that a red lamp,", "A red lamp,"),
         ("pH is a scale of acidity.", "I know that pH is a scale of acidity.", "pH is a scale of acidity."),
     ],

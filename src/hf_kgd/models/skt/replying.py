@@ -99,7 +99,8 @@ def grounded(reply: str, dialogue: Dialogue, index: int) -> str:
     if index == NO_KNOWLEDGE:  # With nothing to keep to, a small generator makes claims, also about real people.
         return NO_ANSWER if ASKS.search(turn.user) else _REMARKS[(len(dialogue) - 1) % len(_REMARKS)]
     source = turn.knowledge[index]
-    if reply and not _strays(reply, " ".join(source)) and not invented(reply, dialogue, index):
+    says_something = _LEAD_IN.sub("", f"{reply} ", count=1).strip()
+    if says_something and not _strays(reply, " ".join(source)) and not invented(reply, dialogue, index):
         return reply if is_statement(source.text) or _LEAD_IN.match(source.text) else _without_lead_in(reply)
     return f'"{" ".join(source.text.split())}"'
 
