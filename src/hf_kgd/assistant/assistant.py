@@ -93,8 +93,8 @@ class Assistant:
 
     def describe(self) -> str:
         """A few words that name the documents."""
-        first, *others = self._entries.paths
-        return f"{Path(first).name} and {len(others):,} more" if others else Path(first).name
+        first, others = Path(self._entries.paths[0]).name, len(self._entries.paths) - 1
+        return f"{first} and {others:,} more" if others else first
 
     def reply(self, line: str, explain: bool = False) -> dict[str, Any]:
         """The reply to a user's line. Offsets index a document's text, as `hf_kgd.read_document` gives it.

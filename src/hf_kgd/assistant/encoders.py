@@ -8,7 +8,7 @@ from threading import RLock
 import numpy as np
 import torch
 
-from ..models.skt.encoding import Pieces, masked_mean, pad
+from ..models.skt.encoding import Pieces
 from ..models.skt.pipeline_skt import SKTPipeline
 from ..models.skt.reranking import rerank
 
@@ -29,17 +29,10 @@ class Encoders:
         return hashlib.sha256(last.detach().float().cpu().numpy().tobytes()).hexdigest()[:12]
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """A vector of length 1 for each text."""
-        model = self._model
-
-        def run(batch: list[Pieces]) -> torch.Tensor:
-            ids, mask = pad(batch, self._processor.tokenizer.pad_token_id, model.device)
-            states = model.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-            return torch.nn.functional.normalize(masked_mean(states, mask), dim=-1)
-
+        """A vector of length 1 for each text, if `can_embed`."""
         with MODELS:
             pieces = self._pieces(texts, self._processor.max_knowledge_length)
-            return model.vector_memo(model.encoder, run, pieces).float().cpu().numpy()
+            return self._model.remembered_vectors(pieces).float().cpu().numpy()
 
     def relevance(self, line: str, texts: Sequence[str]) -> np.ndarray:
         """How well each text answers the line: about 0 if it is unrelated, and over 2 if it plainly does."""

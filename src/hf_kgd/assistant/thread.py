@@ -1,6 +1,6 @@
 """What a conversation remembers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..models.skt.dialogue_rows import Turn
 from .lines import follows_up
@@ -36,6 +36,4 @@ class Thread:
         """The thread once `turn` has cited these sentences."""
         opening = self.opening if self.opening and follows_up(turn.user) else turn.user
         turns = (*self.turns, turn)[-REMEMBERED_TURNS:]
-        return replace(
-            self, turns=turns, cited=self.cited.union(numbers), last=numbers[-1], opening=opening, answer=answer
-        )
+        return Thread(turns, self.cited.union(numbers), numbers[-1], opening, answer)

@@ -9,6 +9,7 @@ from random import Random
 from typing import Any
 
 from ..data.atomic import atomic_path
+from ..data.builders.sources import sha256
 from ..data.rows import read_rows
 from ..knowledge.designing import read_mentions, search_type_system
 from ..knowledge.mentions import Mention
@@ -16,7 +17,6 @@ from ..knowledge.type_files import format_type_system
 from ..models.deeptype.knowledge_base import KnowledgeBase
 
 SEARCHED_MENTIONS = 50_000
-_BLOCK_BYTES = 1 << 20
 
 
 def path_of(source: str) -> Path:
@@ -39,11 +39,7 @@ def content_of(source: str) -> str:
 
 @lru_cache
 def _digest(file: Path, modified: int) -> str:
-    digest = hashlib.sha256()
-    with file.open("rb") as stream:
-        while block := stream.read(_BLOCK_BYTES):
-            digest.update(block)
-    return digest.hexdigest()
+    return sha256(file)
 
 
 def hide_labels(source: str, share: float, seed: int, output: Path) -> None:
