@@ -21,7 +21,7 @@ from typing import Any
 from chat_cases import Quoting, questions_of, read_articles
 
 import hf_kgd
-from hf_kgd.data.sentences import split_sentences
+from hf_kgd.documents.sentences import split_sentences
 from hf_kgd.presets.merging import merged_checkpoint
 
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]{5,}")

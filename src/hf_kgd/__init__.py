@@ -23,7 +23,7 @@ _HOMES = {
     "GNRTrainingArguments": "training.gnr_arguments",
     "InputError": "errors",
     "load": "presets.loading",
-    "read_document": "data.documents",
+    "read_document": "documents.reading",
     "SKTConfig": "models.registry",
     "SKTModel": "models.registry",
     "SKTPipeline": "models.registry",

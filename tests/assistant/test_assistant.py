@@ -15,7 +15,7 @@ from hf_kgd.assistant.reading import Span
 from hf_kgd.assistant.reciting import LIST_GOES_ON, recite_verdict, with_whole_addresses
 from hf_kgd.assistant.retrieval import Library
 from hf_kgd.assistant.weights import WEIGHTS
-from hf_kgd.data.documents import Document
+from hf_kgd.documents.reading import Document
 from hf_kgd.knowledge.writing import write_knowledge_base
 
 STORY = (

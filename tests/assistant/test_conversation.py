@@ -3,7 +3,7 @@ import pytest
 import hf_kgd
 from hf_kgd.assistant import conversation
 from hf_kgd.assistant.retrieval import Library
-from hf_kgd.data.documents import Document
+from hf_kgd.documents.reading import Document
 
 FILLER = "\n\n".join(f"Crate {number} holds rope. It is sealed." for number in range(100))
 TOWER = "Ada Voss built the tower. It opened in 1887. It is tall. It is white. It has a door."

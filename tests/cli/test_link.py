@@ -10,7 +10,7 @@ from tiny_deeptype import SYSTEM, make_row, make_rows, save_encoder, write_world
 
 import hf_kgd
 from hf_kgd.cli import main
-from hf_kgd.data.documents import read_document
+from hf_kgd.documents.reading import read_document
 from hf_kgd.knowledge.writing import write_knowledge_base
 from hf_kgd.presets import merging
 

@@ -8,7 +8,7 @@ from tiny_gnr import WORDS, make_rows
 
 import hf_kgd
 from hf_kgd.cli import main
-from hf_kgd.data.documents import read_document
+from hf_kgd.documents.reading import read_document
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 

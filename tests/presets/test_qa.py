@@ -2,7 +2,7 @@ import pytest
 
 import hf_kgd
 from hf_kgd.assistant.asking import ask
-from hf_kgd.data.documents import Document
+from hf_kgd.documents.reading import Document
 
 pytestmark = pytest.mark.hub
 

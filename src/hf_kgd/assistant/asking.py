@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
-from ..data.documents import Document
-from ..data.sentences import Sentence, written_span
+from ..documents.reading import Document
+from ..documents.sentences import Sentence, written_span
 from ..errors import InputError
 from ..models.registry import GNRPipeline
 

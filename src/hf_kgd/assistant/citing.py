@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..data.sentences import written_span
+from ..documents.sentences import written_span
 from .index import Entries, Entry
 
 CONTEXT_LENGTH = 200

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from ..data.documents import EXTRACTED_SUFFIXES, READER_VERSION, check_encoding, find_files, read_document
+from ..documents.reading import EXTRACTED_SUFFIXES, READER_VERSION, check_encoding, find_files, read_document
 from ..errors import InputError
 from .encoders import Encoders
 from .index import SCHEMA, Entries, WordIndex, tabulate

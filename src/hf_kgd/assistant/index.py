@@ -16,8 +16,8 @@ import numpy as np
 import pyarrow as pa
 import Stemmer
 
-from ..data.documents import Document
-from ..data.sentences import Sentence
+from ..documents.reading import Document
+from ..documents.sentences import Sentence
 from ..models.skt.words import FUNCTION_WORDS
 
 PARAGRAPH_WEIGHT = 0.6

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..data.documents import Document
+from ..documents.reading import Document
 from ..models.skt.dialogue_rows import Candidate
 from .index import Entries, WordIndex, tabulate
 

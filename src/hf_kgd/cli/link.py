@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _read_text(name: str, encoding: str) -> tuple[str, list[Any]]:
     """The text and, if it was extracted, its sentences: offsets alone would not lead back to the file."""
-    from ..data.documents import EXTRACTED_SUFFIXES, decode_text, read_document
+    from ..documents.reading import EXTRACTED_SUFFIXES, decode_text, read_document
 
     if name != "-" and (not Path(name).exists() or Path(name).is_dir()):
         raise InputError(f"{name}: there is no such file. Check the path, or pipe text to `hf-kgd link -`.")

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..data.documents import check_encoding, check_paths
+    from ..documents.reading import check_encoding, check_paths
 
     check_paths(args.documents if args.kb is None else [*args.documents, args.kb])
     check_encoding(args.encoding)

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..assistant.retrieval import Library
-from ..data.documents import Document
 from ..data.rows import read_rows
+from ..documents.reading import Document
 from ..errors import InputError
 from ..models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from ..models.skt.words import HAS_DATE

@@ -7,7 +7,7 @@ sends back. This one sends a file's bytes to `server.py`, and no path passes eit
 import gradio as gr
 from markupsafe import Markup
 
-from ...data.documents import SUFFIXES
+from ...documents.reading import SUFFIXES
 from .assets import asset
 from .visitors import MAX_BYTES, MAX_FILES
 

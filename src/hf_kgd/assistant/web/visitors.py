@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...data.documents import read_document
+from ...documents.reading import read_document
 from ...errors import InputError
 from ..assistant import Assistant
 

@@ -80,7 +80,7 @@ def _flow(element: Any) -> Iterator[str | Part]:
             yield Part(_one_line(child), "heading", int(tag[1]))
         elif tag == "pre":
             lines = "".join(item if isinstance(item, str) else f"\n{item.text}" for item in _flow(child))
-            yield Part(_squeeze(lines.replace("\n", _BREAK)), "lines")
+            yield Part(_squeeze(lines.replace("\n", _BREAK)), "code")
         elif tag == "table" and _holds_data(child):
             yield from (Part(_one_line(caption)) for caption in child.iterfind("caption"))
             yield Part("")

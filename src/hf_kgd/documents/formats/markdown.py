@@ -25,6 +25,11 @@ _NOTE = re.compile(r"(?<![^\r\n])\[\^([\w-]+)\]:")
 _NOTE_MARK = re.compile(r"\A\[\^([\w-]+)\]:|\[\^([\w-]+)\]")
 _TITLE = re.compile(r"[^#\w]*#+\s*")
 _MARKS = re.compile(r"[*_`\[<&\\]|~~")
+_LITERAL_MARKS = re.compile(
+    r"(?<=[A-Za-z0-9)/])\*+(?=[A-Za-z0-9(/])"  # between operands, or in a path
+    r"|(?<![\w*])\*+(?=\.\w|/)|(?<=/)\*+(?=\.\w)"  # a wildcard
+    r"|__[a-z][a-z0-9_]*__|_[a-z][a-z0-9_]*_(?=\.\w)"  # a name in code
+)
 _CELL = re.compile(r"(?:\\.|[^|])*")
 _LINK_END = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)(?=[\s/>])", re.IGNORECASE)
@@ -44,7 +49,19 @@ def _note_mark(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _literal_marks(state: StateInline, silent: bool) -> bool:
+    """markdown-it's rule for stars and underscores that belong to a value. CommonMark would make `2*3*4` read 234."""
+    marks = _LITERAL_MARKS.match(state.src, state.pos, state.posMax)
+    if not marks:
+        return False
+    if not silent:
+        state.pending += marks.group()
+    state.pos = marks.end()
+    return True
+
+
 _INLINE.inline.ruler.before("link", "note_mark", _note_mark)
+_INLINE.inline.ruler.before("emphasis", "literal_marks", _literal_marks)
 
 
 def markdown_blocks(text: str) -> Iterator[Block]:
@@ -76,8 +93,8 @@ def markdown_blocks(text: str) -> Iterator[Block]:
         elif token.type == "paragraph_open":
             yield _marked(text, start, end, "prose", links)
         elif token.type in ("fence", "code_block"):
-            block = Block(lines[first + 1] if token.type == "fence" else start, end, "lines")
-            block.copy(unwrap(text[block.start : end], "lines"), block.start)
+            block = Block(lines[first + 1] if token.type == "fence" else start, end, "code")
+            block.copy(unwrap(text[block.start : end], "code"), block.start)
             yield block
         elif token.type == "html_block":
             block = Block(start, end)
@@ -116,7 +133,7 @@ def _cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
 def _row(
     text: str, start: int, end: int, cells: list[tuple[int, int]], header: list[str], links: dict[str, Any]
 ) -> Block:
-    block, is_first = Block(start, end, "lines"), True
+    block, is_first = Block(start, end, "row"), True
     for column, (left, right) in enumerate(cells):
         if left < right:
             block.put(cell_label(header[column] if column < len(header) else "", is_first), left, left)

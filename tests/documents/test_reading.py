@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from tiny_documents import PICTURE, lines, pdf
 
 from hf_kgd import InputError
-from hf_kgd.data import documents
-from hf_kgd.data.documents import find_files, read_document, read_documents
-from hf_kgd.data.sentences import MAX_SENTENCE_LENGTH, split_sentences
+from hf_kgd.documents import reading
+from hf_kgd.documents.reading import find_files, read_document, read_documents
+from hf_kgd.documents.sentences import MAX_SENTENCE_LENGTH, split_sentences
 
 PIECES = [
     "Dr. Voss",
@@ -112,7 +112,7 @@ def test_a_folder_gives_each_file_once_and_reports_what_it_skips(tmp_path, monke
     ],
 )
 def test_bad_files_are_named(tmp_path, monkeypatch, name, content, message):
-    monkeypatch.setattr(documents, "MAX_TOTAL_BYTES", 100)
+    monkeypatch.setattr(reading, "MAX_TOTAL_BYTES", 100)
     if content is not None:
         (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message) as error:

@@ -9,7 +9,7 @@ from docx.oxml.ns import nsdecls
 from tiny_documents import word_file
 
 from hf_kgd import InputError
-from hf_kgd.data.formats import docx as reader
+from hf_kgd.documents.formats import docx as reader
 
 
 def test_headings_lists_and_tables(read):

@@ -1,6 +1,6 @@
 import pytest
 
-from hf_kgd.data.documents import read_document
+from hf_kgd.documents.reading import read_document
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from typing import Literal, NamedTuple
 
-Kind = Literal["heading", "prose", "lines"]  # "lines" are not cut into sentences
+Kind = Literal["heading", "prose", "code", "row"]  # Code and a table's rows are not cut into sentences.
 
 RAISED_NUMBER = re.compile(r"[-\u2212]?\d+")  # It is read after a ^, since 10^6 is not 106.
 STATEMENT = re.compile(r"[^\d:]+: \S")  # "Total: 420" is no heading, even in bold, and a heading cannot be an answer.

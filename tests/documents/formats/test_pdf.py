@@ -2,8 +2,7 @@ import pytest
 from tiny_documents import PICTURE, line, lines, pdf
 
 from hf_kgd import InputError
-from hf_kgd.data import documents
-from hf_kgd.data.formats import pdf_pages
+from hf_kgd.documents.formats import pdf_pages
 
 
 def test_sentences_cross_lines_and_pages_past_headers_and_footnotes(read):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sentencex import get_sentence_boundaries
 
-from .formats.blocks import Block
+from .formats.blocks import Block, Kind
 from .formats.markdown import markdown_blocks
 from .formats.plain import text_blocks
 
@@ -31,6 +31,7 @@ class Sentence(NamedTuple):
     headings: tuple[str, ...]  # the outermost first
     paragraph: int
     page: int | None = None  # of a PDF, from 1, on which the sentence starts
+    kind: Kind = "prose"
 
 
 def split_sentences(text: str, markdown: bool = False) -> list[Sentence]:
@@ -62,9 +63,10 @@ def split_blocks(source: str, blocks: Iterable[Block]) -> tuple[list[Sentence], 
             outline = {level: above for level, above in outline.items() if level < block.level}
             outline[block.level] = found[0][2]
             headings, bare_level = tuple(outline.values()), block.level
-            titles.append(Sentence(*found[0], headings, paragraph))
+            titles.append(Sentence(*found[0], headings, paragraph, kind="heading"))
         elif found:
-            sentences += [Sentence(start, end, plain, headings, paragraph) for start, end, plain in found]
+            kind = "prose" if block.kind == "heading" else block.kind
+            sentences += [Sentence(*sentence, headings, paragraph, kind=kind) for sentence in found]
             bare_level = None
     if bare_level is not None:
         sentences.append(titles.pop())

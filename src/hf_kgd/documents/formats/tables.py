@@ -76,10 +76,10 @@ def _line(row: dict[int, Cell], names: dict[int, str]) -> Part:
     cells = list(row.items())
     if not names and len(cells) == 2:
         key, value = (cell.text for _, cell in cells)
-        return Part(f"{key.rstrip(':')}: {value}", "lines")
+        return Part(f"{key.rstrip(':')}: {value}", "row")
     labelled = (cell_label(names.get(column, ""), not place) + cell.text for place, (column, cell) in enumerate(cells))
     text = "".join(labelled)
-    return Part(text + full_stop(text) * bool(names), "lines")
+    return Part(text + full_stop(text) * bool(names), "row")
 
 
 def _grid(rows: Iterable[list[Cell]]) -> Iterator[dict[int, Cell]]:

@@ -54,7 +54,7 @@ def unwrap(paragraph: str, kind: Kind) -> str:
     wraps = _wraps(lines) if kind == "prose" and len(lines) > 1 else [kind == "heading"] * (len(lines) - 1)
     pieces: list[str] = []
     for line, continues, runs_on in zip(lines, [False, *wraps], [*wraps, False], strict=False):
-        marker = (_INDENT if continues or kind == "heading" else _MARKER).match(line)
+        marker = (_INDENT if continues or kind in ("heading", "code") else _MARKER).match(line)
         first = marker.end() if marker else 0
         words = line[first:].rstrip()
         ending = (WRAP if runs_on else "\n") * (len(line) - first - len(words))

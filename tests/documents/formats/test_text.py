@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from hf_kgd import InputError
-from hf_kgd.data.sentences import split_sentences, written_span
+from hf_kgd.documents.sentences import split_sentences, written_span
 
 CLEAN = [
     "The well-known tower at Kestrel Point was built for Smith & Sons by Dr. Ada Voss.",
@@ -90,3 +90,19 @@ def test_a_paragraph_longer_than_the_parsers_windows_is_cut_as_a_short_one(plain
 def test_deep_nesting_is_refused_and_not_dropped(read):
     with pytest.raises(InputError, match=r"a\.md: line 1 is nested 100 deep"):
         read("a.md", ">" * 150 + " Deep.")
+
+
+@pytest.mark.parametrize(
+    "value", ["2*3*4", "a*b*c", "2**8 or 3**2", "(1+2)*3*(4)", "__init__.py", "__name__", "*.tmp,*.bak", "src/*/t/*.py"]
+)
+def test_stars_and_underscores_within_a_value_are_not_emphasis(plain, value):
+    assert plain("a.md", f"It is *only* {value} **here**.") == [f"It is only {value} here."]
+
+
+def test_code_keeps_what_would_be_a_bullet_in_prose(read):
+    sentences = read("a.md", "Write:\n\n```yaml\n- name: a\n```\n\n| a | b |\n|-|-|\n| 1 | 2 |")
+    assert [(one.kind, one.plain) for one in sentences] == [
+        ("prose", "Write:"),
+        ("code", "- name: a"),
+        ("row", "a: 1, b: 2."),
+    ]

@@ -17,7 +17,7 @@ from .sentences import INVISIBLE, Sentence, split_blocks, split_text
 
 logger = logging.getLogger(__name__)
 
-READER_VERSION = 4  # Indexes key on it: raise it whenever a file's text or sentences change.
+READER_VERSION = 5  # Indexes key on it: raise it whenever a file's text or sentences change.
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 EXTRACTED_SUFFIXES = (*HTML_SUFFIXES, ".pdf", ".docx")

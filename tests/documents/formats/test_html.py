@@ -1,7 +1,7 @@
 import pytest
 
 from hf_kgd import InputError
-from hf_kgd.data.documents import read_document
+from hf_kgd.documents.reading import read_document
 
 
 def test_only_what_a_browser_shows_is_read(read):

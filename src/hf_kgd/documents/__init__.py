@@ -1,0 +1,1 @@
+"""A user's file as text, sentences and passages."""
