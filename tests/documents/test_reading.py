@@ -95,7 +95,7 @@ def test_a_folder_gives_each_file_once_and_reports_what_it_skips(tmp_path, monke
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     warnings = []
-    monkeypatch.setattr(documents.logger, "warning", warnings.append)
+    monkeypatch.setattr(reading.logger, "warning", warnings.append)
     assert [document.text for document in read_documents([tmp_path, tmp_path / "b.txt"])] == ["B.", "A."]
     assert ["d.png" in warnings[0], "e.txt" in warnings[1]] == [True, True]
 
@@ -155,7 +155,7 @@ def test_each_bad_file_is_named_with_its_cause_and_the_rest_load(tmp_path, monke
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     warnings = []
-    monkeypatch.setattr(documents.logger, "warning", warnings.append)
+    monkeypatch.setattr(reading.logger, "warning", warnings.append)
     assert [document.text for document in read_documents([tmp_path])] == ["Fine."]
     for warning, name, cause in zip(warnings, files, ["scanned", "binary", "--encoding"], strict=False):
         assert name in warning and cause in warning

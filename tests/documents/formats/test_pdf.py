@@ -2,6 +2,7 @@ import pytest
 from tiny_documents import PICTURE, line, lines, pdf
 
 from hf_kgd import InputError
+from hf_kgd.documents import reading
 from hf_kgd.documents.formats import pdf_pages
 
 
@@ -104,7 +105,7 @@ def test_a_page_that_is_turned_reads_as_an_upright_one(plain):
 
 def test_scanned_pages_are_named_and_the_rest_is_read(read, monkeypatch):
     warnings = []
-    monkeypatch.setattr(documents.logger, "warning", warnings.append)
+    monkeypatch.setattr(reading.logger, "warning", warnings.append)
     assert [s.page for s in read("a.pdf", pdf(PICTURE, PICTURE, b"", lines("Text."), PICTURE))] == [4]
     assert "a.pdf: pages 1-2, 5 are scanned" in warnings[0]
 
