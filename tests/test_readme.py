@@ -106,7 +106,7 @@ def test_the_formats_page_has_each_version():
         "knowledge base": "models.deeptype.knowledge_base",
         "type system": "models.deeptype.type_system",
         "data set": "data.builders.base",
-        "index": "assistant.store",
+        "index": "assistant.indexing.store",
         "run of `reproduce`": "experiments.runner",
     }
     versions = {name: str(import_module(f"hf_kgd.{home}").FORMAT_VERSION) for name, home in homes.items()}
@@ -141,7 +141,7 @@ def test_the_python_example_gives_what_it_shows():
 @pytest.mark.hub
 def test_the_readme_s_commands_run_on_a_user_s_files(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("hf_kgd.assistant.store.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("hf_kgd.assistant.indexing.cache.cache_folder", lambda: tmp_path)
     monkeypatch.setattr("hf_kgd.assistant.web.server.PageServer", server := Mock())  # The page has tests of its own.
     monkeypatch.setattr("hf_kgd.cli.serve.signal", Mock())
     fact = "Greta Holm built the mill in 1902."
@@ -156,7 +156,7 @@ def test_the_readme_s_commands_run_on_a_user_s_files(run, tmp_path, monkeypatch)
         for (name, *arguments), piped in commands("".join(blocks(README, "sh")))
     }
 
-    assert "answer: Greta Holm\n     [report.pdf 0-34, page 1]" in said["chat"]
+    assert "answer: Greta Holm\n     source: report.pdf, page 1" in said["chat"]
     server.return_value.run.assert_called_once()
     assert said["ask"].startswith("Greta Holm\n")
     assert "animal" in said["link"]

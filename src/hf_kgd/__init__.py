@@ -8,7 +8,6 @@ __version__ = "0.1.0"
 # Imported on first use, so that `hf-kgd --help` does not wait for torch.
 _HOMES = {
     "Assistant": "assistant.assistant",
-    "Conversation": "assistant.conversation",
     "DeepTypeConfig": "models.registry",
     "DeepTypeModel": "models.registry",
     "DeepTypePipeline": "models.registry",

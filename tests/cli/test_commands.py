@@ -1,4 +1,3 @@
-import io
 import json
 import subprocess
 import sys
@@ -9,18 +8,7 @@ import yaml
 from tiny_skt import build, random_rows, unanswered, write_rows
 
 import hf_kgd
-from hf_kgd.cli import main
 from hf_kgd.presets.weights import apply_trained_weights
-
-
-@pytest.fixture
-def hf_kgd_command(capsys, monkeypatch):
-    def run(*arguments, typed=b""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed)))
-        capsys.readouterr()
-        return main(list(map(str, arguments))), *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture
@@ -103,22 +91,6 @@ def test_a_bad_recipe_gets_one_line(hf_kgd_command, recipe, added, flags, messag
     code, out, err = hf_kgd_command("train", recipe, *flags)
     assert (code, out, err.count("\n")) == (1, "", 1)
     assert message in err
-
-
-def test_chat_prints_one_json_line_per_input_line(hf_kgd_command, skt_checkpoint):
-    typed = "Who built it?\r\n\nTell me more\u2028please\nthe end".encode()
-    code, out, _ = hf_kgd_command("chat", "--model", skt_checkpoint, "--reader", "none", "--json", typed=typed)
-    assert code == 0
-    assert [list(json.loads(line)) for line in out.splitlines()] == [["response", "sources", "answer", "entities"]] * 4
-
-
-def test_a_document_cannot_command_the_terminal(hf_kgd_command, skt_checkpoint, tmp_path):
-    (tmp_path / "a.txt").write_text("Red \x1b[2J fox.")
-    out = hf_kgd_command("chat", tmp_path, "--model", skt_checkpoint, "--reader", "none", "--no-cache", typed=b"more")[
-        1
-    ]
-    assert "a.txt 0-13] Red \\x1b[2J fox." in out
-    assert "\x1b" not in out
 
 
 def test_a_model_that_is_not_ours_is_refused(hf_kgd_command, skt_parts):

@@ -35,20 +35,6 @@ def pipe():
 
 
 @pytest.mark.hub
-def test_a_conversation_follows_up_changes_subject_moves_on_and_returns(pipe):
-    chat = hf_kgd.Conversation(model=pipe)
-
-    def source(line):
-        return " ".join(word for source in chat.reply(line)["sources"] for word in source["text"].split())
-
-    assert "Tomas Reed" in (rescue := source("Who rescued the sailors of the Halcyon?"))
-    assert "1923" in source("When was that?")
-    assert "puffins" in source("Which birds nest on the reef?")
-    assert "sand eels" in source("Tell me more.")
-    assert source("Who rescued the sailors of the Halcyon?") == rescue
-    assert source("Which team won the football World Cup in 1966?") == ""
-
-
 @pytest.mark.hub
 @pytest.mark.real_data
 def test_the_preset_selects_far_better_than_retrieval_on_help_desk_dialogues(pipe, data_folder):

@@ -1,62 +1,65 @@
 """A conversation about documents, in which every reply shows its source."""
 
 import copy
-import os
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from ..errors import InputError
+from ..documents.reading import READER_VERSION
 from ..models.deeptype.knowledge_base import KnowledgeBase
+from ..models.gnr.search import Limit
 from ..models.registry import DeepTypePipeline, GNRPipeline, SKTPipeline
-from ..models.skt.dialogue_rows import Turn
-from ..models.skt.replying import write_replies
-from ..presets.loading import load
-from .choosing import Choice, choose
-from .citing import cite, place
-from .corpus import Corpus
-from .encoders import MODELS, Encoders
-from .entities import Entities, Mention
-from .evidence import Examiner
-from .layout import list_items
-from .lines import courtesy
-from .reciting import recite_list, recite_verdict, with_whole_addresses, without_odd_lead_in
-from .store import Store
-from .thread import Thread
+from .indexing.cache import Cache
+from .indexing.embedding import Embedding
+from .indexing.index import Index
+from .indexing.mentions import Mention, Mentions
+from .indexing.sources import HALF_CHARACTER, Files, Texts
+from .indexing.terms import STEMMER_VERSION
+from .limits import MAX_LINE_LENGTH, check_search, check_threshold, too_long
+from .loading import AnyPath, Device, check_device, load_as, load_linker
+from .networks import LOCK, Encoder, Reranker
+from .ranking.namesakes import without_namesakes
+from .ranking.reader import Reader
+from .ranking.retriever import DEPTH
+from .ranking.scorers import load_scorers
+from .ranking.search import FOLLOWS_UP, PASSAGE_BEAM, Ranker, Ranking
+from .replying.browsing import next_uncited, opening
+from .replying.reply import Replier, Reply, bare_reply
+from .understanding.entities import Entities, Sense
+from .understanding.intents import intent_of
+from .understanding.query import understand
+from .understanding.thread import Thread
 
 SAMPLE = Path(__file__).with_name("lighthouse.md")
-MAX_LINE_LENGTH = 10_000
-SHOWN_CANDIDATES = 5
-SURE_LINK = 0.7
-_HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")  # JSON can hold one, and a tokenizer cannot.
+MIN_CONFIDENCE = 0.5
 
-AnyPath = str | os.PathLike
+Result = TypeVar("Result")
 
 
 class Assistant:
-    """Talks about files, or folders of them. With none it uses a sample.
+    """Talks about files, or folders of them, as they are at each turn. With none it uses a sample.
 
     Example:
         assistant = Assistant(["notes/"])
-        assistant.reply("Who built the lighthouse?")["answer"]  # {"text", "path", "start", "end"}
+        assistant.reply("Who built the lighthouse?")["answer"]  # {"text", "path", "start", "end", "page"}
 
     Args:
-        model: SKT, which keeps the thread and words the reply. Like `reader` and `linker`, it is what `hf_kgd.load`
-            takes, or a pipeline that it gave, which many assistants may share.
+        model: An SKT model, whose encoder and reranker find the passage. Like `reader` and `linker`, it is what
+            `hf_kgd.load` takes, or a pipeline that it gave, which many assistants may share.
         reader: GNR, which finds the exact answer. `None` leaves it out.
         kb: A knowledge base. With one, `linker` links the entities in the conversation and the documents.
         encoding: Of the files that are text.
         cache: Whether to keep the index on disk, or a folder to keep it in. It holds the documents' text.
-
-    Attributes:
-        skipped: Why each file that could not be read was left out.
+        min_confidence: The threshold below which a reply claims nothing.
+        generate: Have `model` word the replies, which are otherwise quotations.
+        device: Where the models that are given by name run, such as "cpu" or "cuda".
+        wait: With `False`, embedding that would take over a minute goes on behind the conversation.
     """
 
     def __init__(
         self,
-        paths: Iterable[AnyPath] | AnyPath = (),
+        paths: Iterable[AnyPath] | AnyPath | Texts = (),
         *,
         model: AnyPath | SKTPipeline = "dialogue",
         reader: AnyPath | GNRPipeline | None = "qa",
@@ -64,22 +67,62 @@ class Assistant:
         linker: AnyPath | DeepTypePipeline = "linker",
         encoding: str = "utf-8",
         cache: bool | AnyPath = True,
+        min_confidence: float | None = None,
+        generate: bool = False,
+        device: Device = None,
+        wait: bool = True,
     ) -> None:
-        paths = [paths] if isinstance(paths, AnyPath) else list(paths)
-        store = Store(paths, None if cache is True else Path(cache)) if cache and paths else None
-        corpus = Corpus(paths or [SAMPLE], encoding, store)
-        kb = KnowledgeBase(kb) if isinstance(kb, AnyPath) else kb
+        self.min_confidence = MIN_CONFIDENCE if min_confidence is None else min_confidence
+        check_threshold(min_confidence)
+        check_device(device)
+        named = [] if isinstance(paths, Texts) else [paths] if isinstance(paths, AnyPath) else list(paths)
+        source = paths if isinstance(paths, Texts) else Files(named or [SAMPLE], encoding)
 
-        pipe = _loaded(model, SKTPipeline, "a dialogue model. Use the dialogue preset, or an SKT checkpoint")
-        if reader is not None:
-            reader = _loaded(reader, GNRPipeline, "a reader. Use the qa preset, or a GNR checkpoint")
-        linking = None if kb is None else _linker_for(kb, linker)
-        encoders = Encoders(pipe)
-        library = corpus.open(encoders)
-        self.skipped = corpus.skipped
-        self._examiner, self._entries = Examiner(library, pipe, reader, encoders), library.entries
-        self._entities = Entities(linking, library) if linking else None
+        pipe = load_as(SKTPipeline, model, device)
+        span_reader = None if reader is None else Reader(load_as(GNRPipeline, reader, device))
+        self._mentions = None if kb is None else Mentions(load_linker(linker, kb, device))
+        self._encoder = Encoder(pipe)
+        settings = {"reader": READER_VERSION, "stemmer": STEMMER_VERSION, "encoding": encoding}
+        settings["encoder"] = self._encoder.fingerprint
+        stored = Cache(named, settings, None if cache is True else Path(cache)) if cache and named else None
+        self._index = Index(source, self._encoder, stored)
+        self._embedding = Embedding(self._index, wait)
+        self._entities = self._mentions and Entities(self._mentions, self._index)
+        self._ranker = Ranker(self._index, Reranker(pipe), span_reader, load_scorers())
+        self._replier = Replier(self._index, self._mentions, pipe if generate else None)
+        with LOCK:
+            self._index.guarded(self._embedding.catch_up)
         self.reset()
+
+    @classmethod
+    def from_texts(cls, texts: Mapping[str, str] | Iterable[Mapping[str, Any]], **options: Any) -> "Assistant":
+        """Over `{"name": "text"}`, or a data set with `text` and perhaps `title`. Nothing is stored."""
+        return cls(Texts(texts), **options)
+
+    @property
+    def paths(self) -> list[str]:
+        """The documents, as of the last turn."""
+        return self._index.paths
+
+    @property
+    def skipped(self) -> list[str]:
+        """Why each file that could not be read was left out."""
+        return self._index.skipped
+
+    @property
+    def notice(self) -> str:
+        """What to tell a user while embedding goes on behind the conversation, and else nothing."""
+        with LOCK:
+            pending = self._index.guarded(lambda: self._index.vectors.pending())
+        if not pending:
+            return ""
+        done = 100 * (self._index.size - pending) // self._index.size
+        return f"The index is {done}% done. Until it is whole, a question must share a word with its answer."
+
+    def describe(self) -> str:
+        """A few words that name the documents."""
+        first, *others = self.paths or ["no documents"]
+        return f"{Path(first).name} and {len(others):,} more" if others else Path(first).name
 
     def reset(self) -> None:
         """Forget what was said, and keep the documents."""
@@ -91,98 +134,82 @@ class Assistant:
         other.reset()
         return other
 
-    def describe(self) -> str:
-        """A few words that name the documents."""
-        first, others = Path(self._entries.paths[0]).name, len(self._entries.paths) - 1
-        return f"{first} and {others:,} more" if others else first
-
-    def reply(self, line: str, explain: bool = False) -> dict[str, Any]:
+    def reply(self, line: str, explain: bool = False) -> Reply:
         """The reply to a user's line. Offsets index a document's text, as `hf_kgd.read_document` gives it.
 
         | key | holds |
         |---|---|
+        | `status` | `answered`, `unsure`, `not_found` or `chat` |
+        | `confidence` | the chance that the first passage answers the line |
         | `response` | what the assistant says |
-        | `sources` | `{"path", "start", "end", "text", "page", "heading"}` for each sentence that it rests on |
-        | `answer` | `{"text", "path", "start", "end"}` within the first source, or `None` |
+        | `sources` | if answered, `{"path", "start", "end", "text", "line", "page", "heading"}` for what it quotes |
+        | `answer` | `{"text", "path", "start", "end", "page"}` within the first source, or `None` |
+        | `passages` | the closest three, as `search` gives them |
         | `entities` | `{"text", "path", "start", "end", "entity", "title", "score", "types"}`; in the line, no `path` |
         | `candidates` | with `explain`: the best sentences, as sources with a `probability` |
 
         `explain` also gives sources and candidates the text `before` and `after` them.
         """
-        reply: dict[str, Any] = {"response": self._courtesy(line), "sources": [], "answer": None}
-        reply |= {"entities": [], "candidates": []} if explain else {"entities": []}
-        if reply["response"]:
-            return reply
-        line = _HALF_CHARACTER.sub("\ufffd", line)
-        with MODELS:
-            mentions = self._entities.in_line(line, self._thread.talk) if self._entities else []
-            choice = self._choose(line, mentions)
-            reply["entities"] = [mention | {"path": None} for mention in mentions]
-            if choice.margin < 0:
-                reply["response"] = choice.excuse
-            else:
-                self._answer(reply, choice, explain)
-        if explain:
-            best = [*choice.probabilities.items()][:SHOWN_CANDIDATES]
-            reply["candidates"] = [cite(self._entries, number, True) | {"probability": odds} for number, odds in best]
+        if len(line) > MAX_LINE_LENGTH:
+            return bare_reply("chat", too_long(line), explain)
+        return self._on_fresh_index(lambda: self._take_turn(HALF_CHARACTER.sub("\ufffd", line), explain))
+
+    def search(self, query: str, k: int = 10) -> list[dict[str, Any]]:
+        """The closest passages, as `{"path", "start", "end", "text", "line", "page", "headings", "score"}`.
+
+        The thread is neither read nor changed.
+        """
+        check_search(query, k)
+
+        def find() -> list[dict[str, Any]]:
+            parsed = understand(HALF_CHARACTER.sub("\ufffd", query), Thread(), self._index, self._encoder)
+            ranker = replace(self._ranker, reader=None)
+            ranking = ranker.search(ranker.candidates(parsed, max(k, DEPTH)), Limit(max(k, PASSAGE_BEAM.width)))
+            return self._replier.passages(ranking, k)
+
+        return self._on_fresh_index(find)
+
+    def read(self, path: str, start: int, end: int) -> str:
+        """An indexed document's text between two offsets, which may lie beyond its ends."""
+        return self._on_fresh_index(lambda: self._index.text(self._index.key_of(path), start, end))
+
+    def refresh(self) -> None:
+        """Bring the index into line with the files. Every reply and search does this first."""
+        with LOCK:
+            self._index.guarded(self._index.update)
+            self._index.guarded(self._embedding.catch_up)
+
+    def _on_fresh_index(self, work: Callable[[], Result]) -> Result:
+        with LOCK:
+            self.refresh()
+            return self._index.guarded(work)
+
+    def _take_turn(self, line: str, explain: bool) -> Reply:
+        thread, intent = self._thread, intent_of(line)
+        if intent and intent.reply:
+            return bare_reply("chat", intent.reply.format(documents=self.describe()), explain)
+        if intent:
+            place = (next_uncited if intent.name == "more" else opening)(self._index, thread)
+            reply, excerpt = self._replier.to_browsing(place, explain)
+        else:
+            mentions = self._entities.in_line(line, thread) if self._entities else []
+            ranking = self._rank_wordings(line, mentions)
+            reply, excerpt = self._replier.to_question(ranking, self.min_confidence, explain)
+            reply["entities"][:0] = [mention | {"path": None} for mention in mentions]
+            thread = thread.asked(ranking.query.completed, ranking.follow_up > FOLLOWS_UP)
+        self._thread = thread.moved_to(excerpt.entry, excerpt.nodes, bool(reply["sources"])) if excerpt else thread
         return reply
 
-    def _courtesy(self, line: str) -> str | None:
-        if len(line) > MAX_LINE_LENGTH:
-            return f"That line has {len(line):,} characters, and my limit is {MAX_LINE_LENGTH:,}. Please shorten it."
-        return courtesy(line, self.describe())
+    def _rank_wordings(self, line: str, mentions: list[Mention]) -> Ranking:
+        """For the line, or for its wording with the documents' name for something that it mentions, as is surer."""
+        wordings = [line, *(self._entities.rewordings(line, mentions) if self._entities else ())]
+        senses = self._entities.senses(mentions) if self._entities else ()
+        return max((self._rank(wording, senses) for wording in wordings), key=lambda ranking: ranking.confidence)
 
-    def _choose(self, line: str, mentions: list[Mention]) -> Choice:
-        """The best choice for the line, or for its wording with another name of something that it mentions."""
-        wordings = [line, *(self._entities.rewordings(line, mentions) if self._entities else [])]
-        choices = (self._choose_for(" ".join(wording.split()), mentions) for wording in wordings)
-        return max(choices, key=lambda choice: choice.margin)
-
-    def _choose_for(self, line: str, mentions: list[Mention]) -> Choice:
+    def _rank(self, line: str, senses: tuple[Sense, ...]) -> Ranking:
         """Sentences about namesakes are left out. A doubtful link does that only if an answer remains."""
-        pool = self._examiner.pool(line, self._thread)
-        namesakes = self._entities.namesakes(mentions, pool.numbers) if self._entities else set()
-        choice = choose(self._examiner, line, self._thread, pool, namesakes)
-        sure = [mention for mention in mentions if mention["score"] >= SURE_LINK]
-        return self._choose_for(line, sure) if choice.margin < 0 and namesakes and sure != mentions else choice
-
-    def _answer(self, reply: dict[str, Any], choice: Choice, explain: bool) -> None:
-        number = next(iter(choice.probabilities))
-        entry, items = self._entries[number], list_items(self._entries, number)
-        turn = Turn(choice.line, choice.pool.candidates).narrowed_to(choice.pool.numbers.index(number))
-        span = with_whole_addresses(choice.span, entry.sentence.plain) if choice.span and not items else None
-        answer = entry.sentence.plain[span.start : span.end] if span else ""
-        if items:  # "Take these:" says nothing without them.
-            response = recite_list(self._entries, number, items)
-        elif verdict := recite_verdict(self._entries, number):
-            response, items = verdict
-        elif answer not in (response := self._write(turn, choice.confidence)):
-            response = f'"{entry.sentence.plain}"'
-        self._thread = self._thread.after(replace(turn, response=response), [number, *items], answer)
-        reply["response"] = response
-        reply["sources"] = [cite(self._entries, cited, explain) for cited in (number, *items)]
-        if span:
-            reply["answer"] = place(entry, span.start, span.end)
-        if self._entities:
-            mentions = self._entities.in_sentence(number)
-            reply["entities"] += [mention | place(entry, mention["start"], mention["end"]) for mention in mentions]
-
-    def _write(self, turn: Turn, probability: float) -> str:
-        pipe = self._examiner.pipe
-        [reply] = write_replies(pipe.model, pipe.processor, [(*self._thread.turns, turn)], [0], [probability])
-        return without_odd_lead_in(reply, turn.knowledge[0].text)
-
-
-def _loaded(model: Any, expected: type, role: str, **options: Any) -> Any:
-    pipe = load(model, **options) if isinstance(model, AnyPath) else model
-    if not isinstance(pipe, expected):
-        raise InputError(f"{model if isinstance(model, AnyPath) else type(model).__name__} is not {role}.")
-    return pipe
-
-
-def _linker_for(kb: KnowledgeBase, linker: Any) -> DeepTypePipeline:
-    """A linker to `kb`. A pipeline that the caller gave is left with its own knowledge base."""
-    pipe = _loaded(linker, DeepTypePipeline, "a linker. Use the linker preset, or a DeepType checkpoint", kb=kb)
-    if pipe is not linker:
-        return pipe
-    return DeepTypePipeline(model=pipe.model, processor=copy.copy(pipe.processor), device=pipe.device, kb=kb)
+        candidates = self._ranker.candidates(understand(line, self._thread, self._index, self._encoder))
+        if self._mentions and senses:
+            candidates = without_namesakes(candidates, senses, self._mentions)
+        ranking, sure = self._ranker.search(candidates), tuple(sense for sense in senses if sense.is_sure)
+        return self._rank(line, sure) if ranking.confidence < self.min_confidence and sure != senses else ranking

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import InputError
-from . import ask, chat, data, evaluate, export, kb, link, reproduce, serve, train, types
+from . import ask, chat, data, evaluate, export, kb, link, reproduce, search, serve, train, types
 
-_COMMANDS = (chat, serve, ask, link, train, evaluate, reproduce, export, data, kb, types)
+_COMMANDS = (chat, search, serve, ask, link, train, evaluate, reproduce, export, data, kb, types)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

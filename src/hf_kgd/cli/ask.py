@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..documents.reading import read_documents
+    from ..documents.folders import read_documents
 
     if not args.question.strip():
         raise InputError('The question is empty. Write it first, in quotes: hf-kgd ask "Who built it?" notes.md')

@@ -1,72 +1,111 @@
 """Talk about your documents, and see the source of every reply."""
 
 import argparse
-import gc
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
 from ..data.rows import decode
+from ..errors import InputError
+from . import transcript
+from .assistant_options import add_index_arguments, add_reply_arguments, index_options, open_assistant, reply_options
 from .output import one_line
+
+HELP = """\
+Type a question. A follow-up may leave its subject out, and "tell me more" reads on.
+/more   the text around the last source, and the other passages
+/files  the documents, and those that could not be read
+/new    forget the conversation
+/help   this list. Ctrl-D ends the chat."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("documents", nargs="*", metavar="DOCS", help="files or folders; default: a sample")
-    parser.add_argument("--model", default="dialogue", help="a preset, a checkpoint's folder or a Hub id")
-    parser.add_argument("--reader", default="qa", help="the same, for the model that finds exact answers; or none")
-    parser.add_argument("--kb", metavar="KB", help="a knowledge base from `hf-kgd kb`, to link entities to")
-    parser.add_argument("--encoding", default="utf-8", help="of the files that are text, such as cp1252")
-    parser.add_argument("--no-cache", action="store_true", help="keep no index of the documents on disk")
+    add_index_arguments(parser)
+    parser.add_argument("--reader", default="qa", help="as --model, for the model that finds exact answers; or none")
+    add_reply_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object per input line")
 
 
 def run(args: argparse.Namespace) -> None:
-    gc.disable()  # The libraries' objects all stay. Searching them for garbage, now and at exit, takes seconds.
-    from ..assistant.assistant import Assistant
-
-    gc.freeze()
-    gc.enable()
-
-    reader = None if args.reader == "none" else args.reader
-    assistant = Assistant(
-        args.documents, model=args.model, reader=reader, kb=args.kb, encoding=args.encoding, cache=not args.no_cache
-    )
-    interactive = sys.stdin.isatty()
+    interactive, reader = sys.stdin.isatty(), None if args.reader == "none" else args.reader
+    options = index_options(args) | reply_options(args)
+    chat = Chat(assistant := open_assistant(args.documents, reader=reader, wait=not interactive, **options))
     if interactive:
-        print(f"Ask about {assistant.describe()}. Ctrl-D ends the chat.", file=sys.stderr)
-    for line in _lines(interactive):
-        reply = assistant.reply(line)
+        print(f"Ask about {one_line(assistant.describe())}. /help lists the commands.", file=sys.stderr)
+        _note_progress(assistant)
+    for line in _typed_lines() if interactive else _piped_lines():
+        reply = chat.reply(line)
         if args.json:
             print(json.dumps(reply), flush=True)
         elif line.strip():
-            print(_transcript(None if interactive else line, reply), flush=True)
+            print("" if interactive else f"you> {one_line(line)}\n", transcript.turn(reply), sep="", flush=True)
+        if reply["status"] != "chat":
+            _note_progress(assistant)
 
 
-def _lines(interactive: bool) -> Iterator[str]:
-    for number in count(1):
-        if interactive:
+class Chat:
+    """An assistant, and the commands that start with a slash."""
+
+    def __init__(self, assistant: Any) -> None:
+        self._assistant = assistant
+        self._last: dict[str, Any] | None = None
+
+    def reply(self, line: str) -> dict[str, Any]:
+        from ..assistant.replying.reply import bare_reply
+
+        name = line.strip().lower()
+        if name.startswith("/") and name[1:].isalpha():  # A path such as /etc/hosts is a question.
+            commands = {"/help": lambda: HELP, "/files": self._files, "/more": self._more, "/new": self._new}
+            return bare_reply("chat", commands[name]() if name in commands else f"There is no {name}. Try /help.")
+        reply = self._assistant.reply(line)
+        self._last = reply if reply["status"] != "chat" else self._last
+        return reply
+
+    def _files(self) -> str:
+        self._assistant.refresh()
+        skipped = (f"Skipped: {reason}" for reason in self._assistant.skipped)
+        return "\n".join(map(one_line, [*self._assistant.paths, *skipped])) or "There are no documents."
+
+    def _more(self) -> str:
+        if not self._last or not self._last["passages"]:
+            return "There is no passage yet. Ask a question first."
+        with suppress(InputError):
+            citations = [*self._last["sources"][:1], *self._last["passages"]]
+            if all(self._assistant.read(own["path"], own["start"], own["end"]) == own["text"] for own in citations):
+                return transcript.more(citations[0], self._last["passages"][1:], self._assistant.read)
+        return "The documents have changed since that reply. Ask again."
+
+    def _new(self) -> str:
+        self._assistant.reset()
+        self._last = None
+        return "The conversation starts again."
+
+
+def _note_progress(assistant: Any) -> None:
+    if notice := assistant.notice:
+        print(notice, file=sys.stderr)
+
+
+def _typed_lines() -> Iterator[str]:
+    with suppress(ImportError):  # Windows has no such module, and its console edits lines itself.
+        import readline  # noqa: F401 (It gives `input` editing, and a history in memory.)
+
+    while True:
+        if not sys.stdout.isatty():  # The prompt must stay out of a file of replies.
             print("you> ", end="", file=sys.stderr, flush=True)
+        try:
+            yield input("you> " * sys.stdout.isatty())
+        except EOFError:
+            print(file=sys.stderr)
+            return
+
+
+def _piped_lines() -> Iterator[str]:
+    for number in count(1):
         if not (line := sys.stdin.buffer.readline()):
             return
         yield decode(line, "standard input", number).removeprefix("\ufeff")
-
-
-def _transcript(line: str | None, reply: dict[str, Any]) -> str:
-    lines = [] if line is None else [f"you> {one_line(line)}"]
-    lines.append(f"bot> {one_line(reply['response'])}")
-    notes = [f"answer: {reply['answer']['text']}"] if reply["answer"] else []
-    notes += [f"[{_place(source)}] {source['text']}" for source in reply["sources"]]
-    if reply["entities"]:
-        notes.append(f"entities: {'; '.join(dict.fromkeys(map(_entity, reply['entities'])))}")
-    return "\n".join(lines + [f"     {one_line(note)}" for note in notes]) + "\n"
-
-
-def _place(source: dict[str, Any]) -> str:
-    parts = f"{source['path']} {source['start']}-{source['end']}", source["page"] and f"page {source['page']}"
-    return ", ".join(filter(None, (*parts, source["heading"])))
-
-
-def _entity(mention: dict[str, Any]) -> str:
-    return mention["title"] if mention["text"] == mention["title"] else f"{mention['text']} -> {mention['title']}"

@@ -1,20 +1,26 @@
-"""Score a model on a data file."""
+"""Score a model, or the assistant, on a data file."""
 
 import argparse
 import json
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from ..data.atomic import atomic_path
 from ..errors import InputError
 from .output import print_metrics
 
+Scores = tuple[dict[str, float], list[dict[str, Any]]]  # the metrics, and a record of each prediction
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a preset, a checkpoint's folder or a Hub id")
+    parser.add_argument("model", metavar="MODEL", help="assistant, a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("data", metavar="DATA", help="a file of rows, a datasets folder or a Hub id")
     parser.add_argument("--json", action="store_true", help="print the metrics as one JSON object")
     parser.add_argument("--limit", type=int, metavar="N", help="score only the first N rows")
     parser.add_argument("--predictions", type=Path, metavar="FILE", help="write each prediction, as JSON Lines")
+    parser.add_argument("--min-confidence", type=float, metavar="P", help="the assistant's threshold")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -22,13 +28,35 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("--limit must be 1 or more.")
     if args.predictions and (args.predictions.is_dir() or args.predictions.resolve() == Path(args.data).resolve()):
         raise InputError(f"{args.predictions} is a folder or the data itself. Give --predictions a file of its own.")
+    if args.min_confidence is not None and args.model != "assistant":
+        raise InputError("--min-confidence is the assistant's. Leave it out, or run: hf-kgd evaluate assistant ROWS")
 
-    from ..presets.loading import load
-    from ..training.tasks import TASKS
-
-    pipe = load(args.model)
-    metrics, predictions = TASKS[pipe.model.config.model_type].evaluate(pipe, args.data, args.limit)
+    metrics, predictions = _score_assistant(args) if args.model == "assistant" else _score_model(args)
     print_metrics(metrics, args.json)
     if args.predictions:
         with atomic_path(args.predictions) as file:
             file.write_text("".join(json.dumps(prediction) + "\n" for prediction in predictions), encoding="utf-8")
+
+
+def _score_model(args: argparse.Namespace) -> Scores:
+    from ..presets.loading import load
+    from ..training.tasks import TASKS
+
+    pipe = load(args.model)
+    return TASKS[pipe.model.config.model_type].evaluate(pipe, args.data, args.limit)
+
+
+def _score_assistant(args: argparse.Namespace) -> Scores:
+    from ..assistant.limits import check_threshold
+    from ..data.asking import read_asking_rows
+
+    check_threshold(args.min_confidence)
+    rows = [*islice(read_asking_rows(args.data), args.limit)]
+
+    from ..assistant.assistant import Assistant
+    from ..assistant.evaluation import predict
+    from ..assistant.loading import load_models
+    from ..metrics.asking import asking_metrics
+
+    predictions = [*predict(rows, partial(Assistant.from_texts, **load_models(), min_confidence=args.min_confidence))]
+    return asking_metrics([own.judgement for own in predictions]), [own.as_record() for own in predictions]

@@ -22,4 +22,17 @@ def one_line(text: str) -> str:
     >>> one_line("a\r\n b \x1b[2J")
     'a b \\x1b[2J'
     """
-    return _CONTROL.sub(lambda match: match.group().encode("unicode_escape").decode(), " ".join(text.split()))
+    return _escaped(" ".join(text.split()))
+
+
+def printable(text: str) -> str:
+    r"""Users' text with its lines, unable to command the terminal.
+
+    >>> printable("a\r\n\tb\x1b[2J")
+    'a\n    b\\x1b[2J'
+    """
+    return "\n".join(_escaped(line.expandtabs(4)) for line in text.splitlines())
+
+
+def _escaped(text: str) -> str:
+    return _CONTROL.sub(lambda match: match.group().encode("unicode_escape").decode(), text)

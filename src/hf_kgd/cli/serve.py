@@ -9,6 +9,7 @@ from functools import partial
 from importlib.util import find_spec
 
 from ..errors import InputError
+from .assistant_options import add_index_arguments, add_reply_arguments, index_options, reply_options
 
 ADDRESS = "127.0.0.1"
 
@@ -16,14 +17,13 @@ ADDRESS = "127.0.0.1"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("documents", nargs="*", metavar="DOCS", help="files or folders for all; default: a sample")
     parser.add_argument("--port", type=int, default=7860, help="default: 7860; 0 takes any free port")
-    parser.add_argument("--model", default="dialogue", help="a preset, a checkpoint's folder or a Hub id")
-    parser.add_argument("--kb", metavar="KB", help="a knowledge base from `hf-kgd kb`, to link entities to")
-    parser.add_argument("--encoding", default="utf-8", help="of the text files, uploads included; default: utf-8")
-    parser.add_argument("--no-cache", action="store_true", help="keep no index of DOCS on disk")
+    add_index_arguments(parser)
+    add_reply_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..documents.reading import check_encoding, check_paths
+    from ..documents.folders import check_paths
+    from ..documents.reading import check_encoding
 
     check_paths(args.documents if args.kb is None else [*args.documents, args.kb])
     check_encoding(args.encoding)
@@ -31,14 +31,12 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("The web page needs the web extra. In hf-kgd's folder, run: pip install '.[web]'")
     with _listen(args.port) as listener:
         from ..assistant.assistant import Assistant
+        from ..assistant.loading import load_models
         from ..assistant.web.server import PageServer
         from ..assistant.web.visitors import Host
-        from ..presets.loading import load
 
-        models = {"model": load(args.model), "reader": load("qa")}
-        if args.kb is not None:
-            models |= {"kb": args.kb, "linker": load("linker", kb=args.kb)}
-        open_assistant = partial(Assistant, **models, encoding=args.encoding, cache=not args.no_cache)
+        options = index_options(args) | reply_options(args) | load_models(args.model, args.kb, args.device)
+        open_assistant = partial(Assistant, **options, wait=False)
         server = PageServer(Host(open_assistant, args.documents, args.encoding))
         if hasattr(signal, "SIGHUP"):  # Closing the terminal must delete the uploads too.
             signal.signal(signal.SIGHUP, server.handle_exit)

@@ -1,13 +1,11 @@
-"""Users' documents, and folders of them."""
+"""A user's file as a `Document`."""
 
 import logging
 import os
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-from tqdm import tqdm
 
 from ..errors import InputError
 from .formats.blocks import Block, Part
@@ -25,9 +23,8 @@ SUFFIXES = (".txt", *MARKDOWN_SUFFIXES, *EXTRACTED_SUFFIXES)
 MAX_FILE_BYTES = 200_000_000
 MAX_MARKUP_BYTES = 50_000_000  # for Markdown and HTML, whose parsers hold many times their input
 MAX_EXTRACTED_CHARACTERS = 50_000_000
-MAX_TOTAL_BYTES = 25_000_000  # of text, for `read_documents`, which holds it all
 
-_KINDS = ".txt, .md, .html, .pdf or .docx"
+KINDS = ".txt, .md, .html, .pdf or .docx"
 
 
 @dataclass(frozen=True)
@@ -73,36 +70,6 @@ class Document:
         return cls(path, text, sentences, headings)
 
 
-def read_documents(paths: Iterable[str | os.PathLike], encoding: str = "utf-8") -> list[Document]:
-    """The documents of `find_files`. One that cannot be read is named in a warning, unless none can."""
-    check_encoding(encoding)
-    files = find_files(paths)
-    # Plain text is as long as its file, so too much of it is refused before any is read.
-    sizes = {file: file.stat().st_size for file in files if file.suffix.lower() not in EXTRACTED_SUFFIXES}
-    total, documents, errors = sum(sizes.values()), [], []
-    for file in tqdm(files, "Reading", unit="file", delay=2, leave=False):
-        if total > MAX_TOTAL_BYTES:
-            break
-        try:
-            documents.append(read_document(file, encoding))
-        except InputError as error:
-            errors.append(error)
-            continue
-        if file not in sizes:
-            sizes[file] = len(documents[-1].text)
-            total += sizes[file]
-    if total > MAX_TOTAL_BYTES:
-        raise InputError(
-            f"The documents hold at least {total / 1e6:.0f} MB of text, and the limit is {MAX_TOTAL_BYTES / 1e6:.0f} MB"
-            f". Name fewer files; the largest is {max(sizes, key=sizes.__getitem__)}."
-        )
-    for skipped in errors if documents else errors[:-1]:
-        logger.warning(f"Skipped a file. {skipped}")
-    if errors and not documents:
-        raise errors[-1]
-    return documents
-
-
 def read_document(path: str | os.PathLike, encoding: str = "utf-8") -> Document:
     """One file's text and sentences, or an `InputError` that says why there are none.
 
@@ -111,7 +78,7 @@ def read_document(path: str | os.PathLike, encoding: str = "utf-8") -> Document:
     file = Path(path)
     name, suffix = str(file), file.suffix.lower()
     if suffix not in SUFFIXES:
-        raise InputError(f"{file} is not a {_KINDS} file. Save it as one.")
+        raise InputError(f"{file} is not a {KINDS} file. Save it as one.")
     content = _read_bytes(file, MAX_MARKUP_BYTES if suffix in MARKDOWN_SUFFIXES + HTML_SUFFIXES else MAX_FILE_BYTES)
     text = "" if suffix in (".pdf", ".docx") else decode_text(content, file, encoding)
     try:
@@ -172,47 +139,5 @@ def check_encoding(encoding: str) -> None:
         raise InputError(f"{encoding} is not an encoding. Name one such as cp1252, utf-16 or shift_jis.") from None
 
 
-def check_paths(paths: Iterable[str | os.PathLike]) -> None:
-    for path in map(Path, paths):
-        if not path.exists():
-            raise InputError(f"{path}: there is no such file or folder. Check the path.")
-
-
-def find_files(paths: Iterable[str | os.PathLike]) -> list[Path]:
-    """Each document once, unread. Folders are searched to any depth in the order of names, but for what is hidden."""
-    named = [Path(path) for path in paths]
-    check_paths(named)
-    found: dict[Path, Path] = {}
-    for path in named:
-        for file in sorted(_walk(path)) if path.is_dir() else [path]:
-            found.setdefault(file.resolve(), file)
-    files = [file for file in found.values() if file.suffix.lower() in SUFFIXES]
-    if named and not files:
-        if named[0].is_dir():
-            raise InputError(f"{named[0]} holds no {_KINDS} file. Name another folder.")
-        raise InputError(f"{named[0]} is not a {_KINDS} file. Save it as one.")
-    if others := [file for file in found.values() if file.suffix.lower() not in SUFFIXES]:
-        logger.warning(f"Skipped {len(others):,} of {len(found):,} files as not {_KINDS}, such as {others[0]}.")
-    return files
-
-
-def _walk(top: Path) -> Iterator[Path]:
-    """Links are followed last, so that a folder goes by its own name, and no folder is entered twice."""
-    folders, links, seen = [top], list[Path](), set[Path]()
-    while folders or links:
-        folder = (folders or links).pop()
-        if (real := folder.resolve()) in seen or real in top.resolve().parents:
-            continue
-        seen.add(real)
-        try:
-            entries = sorted(folder.iterdir(), reverse=True)
-        except OSError as error:
-            logger.warning(f"Skipped {folder}, which cannot be opened: {error.strerror}. Check its permissions.")
-            continue
-        for entry in entries:
-            if entry.name.startswith((".", "~$")):  # Word keeps a `~$` file beside an open document.
-                continue
-            if os.path.isdir(entry):  # noqa: PTH112 (`Path` raises where it may not look)
-                (links if entry.is_symlink() else folders).append(entry)
-            elif os.path.isfile(entry):  # noqa: PTH113
-                yield entry
+def is_document(file: str) -> bool:
+    return file.lower().endswith(SUFFIXES)

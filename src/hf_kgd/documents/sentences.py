@@ -106,7 +106,7 @@ def _sentences(source: str, block: Block) -> Iterator[tuple[int, int, str]]:
                     part = _PART.match(text, left, right)
                     stop = part.end() if part else left + MAX_SENTENCE_LENGTH
                 piece = text[left:stop]
-                if _ALPHANUMERIC.search(piece):
+                if block.kind == "code" or _ALPHANUMERIC.search(piece):  # A closing brace is a line too.
                     start, end = block.span(offset + stop - len(piece.lstrip()), offset + left + len(piece.rstrip()))
                     if (written := source[start:end]).strip():
                         plain = piece.strip()

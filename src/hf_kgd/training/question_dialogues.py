@@ -1,4 +1,4 @@
-"""Conversations about documents, made by rule from SQuAD's questions and retrieved as `chat` retrieves.
+"""Conversations about documents, made by rule from SQuAD's questions.
 
 Chit-chat and help-desk data hardly ever change the subject, ask twice, or ask what the text does not say. These do.
 """
@@ -11,13 +11,13 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..assistant.retrieval import Library
 from ..data.rows import read_rows
 from ..documents.reading import Document
 from ..errors import InputError
 from ..models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from ..models.skt.words import HAS_DATE
 from .faithful_replies import restate
+from .question_pools import Library
 
 TURNS = 6
 # (articles, paragraphs of each): from one short note to a folder of reports.
@@ -107,7 +107,7 @@ class _Script:
                 continue
             line = move.line.lower().rstrip("?.") if self.rng.random() < 0.15 else move.line
             last_reply = (turns[-1].response or "") if turns else ""
-            pool = self.library.pool(line, last_reply, cited[-1] if cited else None, cited)
+            pool = self.library.pool(line, last_reply, cited)
             found = [gold for gold in move.golds if gold in pool.numbers]
             if not move.golds:
                 turns.append(Turn(line, pool.candidates, "I don't know.", (NO_KNOWLEDGE,)))
@@ -118,12 +118,12 @@ class _Script:
         return tuple(turns)
 
     def _text(self, number: int) -> str:
-        return self.library.entries[number].sentence.plain
+        return self.library.entries[number].text
 
     def _near(self, cited: list[int], steps: Sequence[int]) -> list[int]:
-        entries = self.library.entries
-        near = [cited[-1] + step for step in steps if cited and 0 <= cited[-1] + step < len(entries)]
-        return [number for number in near if entries[number].document is entries[cited[-1]].document]
+        return [
+            last + step for last in cited[-1:] for step in steps if last + step in self.library.entries[last].document
+        ]
 
     def _pick(self, questions: Sequence[_Question]) -> _Move | None:
         question = self.rng.choice(questions) if questions else None
@@ -166,8 +166,9 @@ class _Script:
         entries, form = self.library.entries, self.rng.choice(_ABOUT)
         entry = self.rng.choice(entries)
         if self.rng.random() < 0.4:
-            return None if entry.section in cited else _Move(form.format(entry.title), [entry.section])
-        for name in _NAME.findall(entry.sentence.plain)[:1]:
+            first = entry.document.start
+            return None if first in cited else _Move(form.format(entry.title), [first])
+        for name in _NAME.findall(entry.text)[:1]:
             golds = [number for number in range(len(entries)) if name in self._text(number) and number not in cited]
             if 0 < len(golds) <= 3:
                 return _Move(form.format(name), golds)

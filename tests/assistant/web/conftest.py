@@ -28,6 +28,7 @@ def open_assistant(skt_checkpoint, gnr_parts, tmp_path_factory):
         linker=hf_kgd.DeepTypePipeline(model=model, processor=processor),
         kb=folder / "world.kb",
         cache=False,
+        min_confidence=0,
     )
 
 

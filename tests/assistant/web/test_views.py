@@ -27,6 +27,7 @@ def shown(word="Ada", **changes):
     source |= {"before": f"Far away.\n\n{word} ", "after": f" {word}\n\nFar away."}
     entity = {"text": word, "entity": word, "title": word, "score": 0.9, "types": [word]}
     reply = {
+        "status": "answered",
         "response": word,
         "sources": [source],
         "answer": {"text": word, "path": word, "start": 10, "end": source["end"]},
@@ -44,10 +45,10 @@ def test_a_turn_shows_the_answer_in_its_sentence_and_paragraph():
     assert html.count("<li") == 2  # One entity, and one other candidate.
 
 
-def test_a_list_is_one_source():
+def test_several_sources_are_shown_in_the_documents_order():
     place = {"path": "a.md", "page": None, "heading": None, "before": "", "after": "\n- more"}
     sources = [{**place, "start": start, "text": text} for start, text in enumerate(["Take:", "rope", "tea"])]
-    assert "a.mdTake:• rope• teaEntities" in Parsed(shown(sources=sources, answer=None)).text
+    assert "a.mdTake:ropetea\n- moreEntities" in Parsed(shown(sources=sources[::-1], answer=None)).text
 
 
 def test_a_reply_without_a_source_marks_nothing():

@@ -6,7 +6,7 @@ from typing import Any
 import gradio as gr
 
 from ...errors import InputError
-from ..assistant import MAX_LINE_LENGTH
+from ..limits import MAX_LINE_LENGTH
 from . import views
 from .assets import asset
 from .drop_zone import drop_zone

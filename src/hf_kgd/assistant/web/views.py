@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from .visitors import SHOWN_TURNS, Exchange, Visitor
 
-SAMPLE_LINES = ("Who built the Skerrow Lighthouse?", "Which birds nest on the reef?", "How much is a ticket?")
+SAMPLE_LINES = ("Who built the Skerrow Lighthouse?", "How do I book a visit?", "How much is a ticket?")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f")
 _CONTEXT_LENGTH = 140
 
@@ -34,8 +34,9 @@ def transcript(visitor: Visitor, waiting_for: str | None = None) -> Markup:
     """Every turn with its evidence. `waiting_for` is a line whose reply is on its way."""
     entries = list(visitor.transcript)
     parts = [_note(f"Only the last {SHOWN_TURNS} turns are shown.")] if len(entries) == SHOWN_TURNS else []
+    last = next((entry for entry in reversed(entries) if not isinstance(entry, str)), None)
     for entry in entries:
-        parts.append(_note(entry) if isinstance(entry, str) else _turn(entry, latest=entry is entries[-1]))
+        parts.append(_note(entry) if isinstance(entry, str) else _turn(entry, latest=entry is last))
     if waiting_for is not None:
         pending = Markup(
             '<section class="turn pending"><div class="talk"><p class="line" dir="auto">{}</p>'
@@ -66,8 +67,9 @@ def _turn(exchange: Exchange, latest: bool) -> Markup:
     odds = {_place(candidate): candidate["probability"] for candidate in reply["candidates"]}
     cited = {_place(source) for source in reply["sources"]}
     others = [candidate for candidate in reply["candidates"] if _place(candidate) not in cited]
+    is_open = latest and reply["status"] != "not_found"
     evidence = _source(reply["sources"], reply["answer"], odds.get(_place(reply["sources"][0]))) if cited else Markup()
-    evidence += _entities(reply["entities"]) + _candidates(others, bool(cited), unfolded=latest and bool(cited))
+    evidence += _entities(reply["entities"]) + _candidates(others, bool(cited), unfolded=is_open)
     return Markup(
         '<section class="turn"><div class="talk"><p class="line" dir="auto">{}</p>'
         '<p class="response" dir="auto">{}</p></div>{}</section>'
@@ -75,25 +77,26 @@ def _turn(exchange: Exchange, latest: bool) -> Markup:
 
 
 def _source(sources: list[dict[str, Any]], answer: Mapping[str, Any] | None, probability: float | None) -> Markup:
-    """The first source holds the answer. Any others are the items of a list that it opens."""
-    source, *items = sources
-    sentence = source["text"]
-    if answer and source["start"] <= answer["start"] < answer["end"] <= source["end"]:
-        start, end = answer["start"] - source["start"], answer["end"] - source["start"]
-        sentence = Markup('{}<mark class="answer">{}</mark>{}').format(
-            sentence[:start], sentence[start:end], sentence[end:]
-        )
-    item = Markup('<br>• <mark class="sentence">{}</mark>')
+    """In the document's order. The first source holds the answer, and the others what it cannot do without."""
+    ordered = sorted(sources, key=lambda source: source["start"])
     return Markup(
         '<figure class="source"><figcaption>{where}{odds}</figcaption>'
-        '<blockquote dir="auto">{before}<mark class="sentence">{sentence}</mark>{after}</blockquote></figure>'
+        '<blockquote dir="auto">{before}{marked}{after}</blockquote></figure>'
     ).format(
-        where=_where(source),
+        where=_where(sources[0]),
         odds="" if probability is None else _probability(probability),
-        before=_lead_in(source["before"]),
-        sentence=sentence,
-        after=_join(item.format(other["text"]) for other in items) or _lead_out(source["after"]),
+        before=_lead_in(ordered[0]["before"]),
+        marked=Markup("<br>").join(_marked(source, answer) for source in ordered),
+        after=_lead_out(ordered[-1]["after"]),
     )
+
+
+def _marked(source: Mapping[str, Any], answer: Mapping[str, Any] | None) -> Markup:
+    text = source["text"]
+    if answer and source["start"] <= answer["start"] < answer["end"] <= source["end"]:
+        start, end = answer["start"] - source["start"], answer["end"] - source["start"]
+        text = Markup('{}<mark class="answer">{}</mark>{}').format(text[:start], text[start:end], text[end:])
+    return Markup('<mark class="sentence">{}</mark>').format(text)
 
 
 def _candidates(candidates: list[dict[str, Any]], cited: bool, unfolded: bool) -> Markup:

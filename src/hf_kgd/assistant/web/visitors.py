@@ -16,6 +16,7 @@ from ..assistant import Assistant
 MAX_FILES, MAX_BYTES, MAX_CHARACTERS = 50, 25_000_000, 2_000_000  # for all of one visitor's uploads
 MAX_UPLOADERS = 20
 SHOWN_TURNS = 100
+_FOLDER_PREFIX = "hf-kgd-upload-"  # Only the server's user may open a temporary folder.
 GONE = "This visit has ended, and its files are deleted. Reload the page."
 
 
@@ -70,9 +71,11 @@ class Visitor:
     def say(self, line: str) -> None:
         with self.host.lock:
             reply = self.prepare().reply(line, explain=True)
-            for passage in [*reply["sources"], *reply["candidates"]]:
+            for passage in [*reply["sources"], *reply["passages"], *reply["candidates"]]:
                 passage["path"] = self._shown_path(Path(passage["path"]))
             self.transcript.append(Exchange(line, reply))
+            if notice := self.prepare().notice:
+                self.transcript.append(notice)
 
     def prepare(self) -> Assistant:
         """Index the uploads, if they have changed."""
@@ -92,16 +95,16 @@ class Visitor:
         with self.host.lock:
             others = [upload for known, upload in self.uploads.items() if known != name]
             self._check_room(name, len(content), others)
-            folder = Path(tempfile.mkdtemp(prefix="hf-kgd-upload-"))  # Only the server's user may open it.
-            try:
-                upload = self._store(folder / name, content)
+            with tempfile.TemporaryDirectory(prefix=_FOLDER_PREFIX) as staging:
+                upload = self._store(Path(staging, name), content)
                 if sum(file.characters for file in [*others, upload]) > MAX_CHARACTERS:
                     raise InputError(_past_limit(name, f"{MAX_CHARACTERS:,} characters of text"))
-            except BaseException:
-                shutil.rmtree(folder)
-                raise
-            self._delete(name)
-            self.uploads[name] = upload
+                self._delete(name)
+                # A passage is indexed with the folders that tell its file from the others, so all share one.
+                folder = others[0].file.parent if others else Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX))
+                if (folder / name).exists():  # Some file systems ignore the letters' case.
+                    raise InputError(f"{name} has nearly the name of another of your files. Rename it.")
+                self.uploads[name] = upload._replace(file=upload.file.rename(folder / name))
             self._change_subject()
 
     def remove(self, name: str) -> None:
@@ -144,7 +147,9 @@ class Visitor:
 
     def _delete(self, name: str) -> None:
         if upload := self.uploads.pop(name, None):
-            shutil.rmtree(upload.file.parent, ignore_errors=True)
+            upload.file.unlink(missing_ok=True)
+            if not self.uploads:
+                shutil.rmtree(upload.file.parent, ignore_errors=True)
 
     def _change_subject(self) -> None:
         self._assistant = None

@@ -93,7 +93,10 @@ def markdown_blocks(text: str) -> Iterator[Block]:
         elif token.type == "paragraph_open":
             yield _marked(text, start, end, "prose", links)
         elif token.type in ("fence", "code_block"):
-            block = Block(lines[first + 1] if token.type == "fence" else start, end, "code")
+            if token.type == "fence":
+                start, end = lines[first + 1], lines[first + 1 + token.content.count("\n")]
+                end = end if token.content.endswith("\n") or not token.content else len(text)
+            block = Block(start, end, "code")
             block.copy(unwrap(text[block.start : end], "code"), block.start)
             yield block
         elif token.type == "html_block":

@@ -144,6 +144,24 @@ class GNRModel(PreTrainedModel):
                 return self._search(queries, labels, beam_size, top_k, max_answer_len)
         return output
 
+    def spans_by_sentence(self, query: Query, width: int = 64) -> tuple[Tensor, Tensor]:
+        """The search's last two steps from every sentence of a short text, for a caller who has taken the first.
+
+        Returns:
+            The best spans' first and last words, `(width, 2)`, and their log-odds against "no answer", `(width,)`.
+        """
+        reading = self.reader([query], Limit(1))
+        choices, level = _Choices(reading, [query]), torch.zeros_like(reading.sentence_scores)[:, None]
+        steps = [
+            Step(lambda beam: level, Limit(level.shape[2])),
+            Step(choices.starts, Limit(width)),
+            Step(choices.ends, Limit(width), self.config.max_answer_len),
+        ]
+        beam = beam_search(steps, torch.full((1, 3), -1, device=self.device)).beam
+        spans = choices.spans(beam)
+        no_answer = reading.no_answer_scores(*spans[:, 0].T) if self.config.can_abstain else 0.0
+        return spans[0], beam.scores[0] - beam.scores[0, 0] - no_answer
+
     def _search(
         self,
         queries: Sequence[Query],
@@ -167,8 +185,7 @@ class GNRModel(PreTrainedModel):
         steps = [Step(choices.sentences, sentences), Step(choices.starts, words), ends]
         gold = torch.full((len(queries), 3), -1) if labels is None else labels
         result = beam_search(steps, gold.to(self.device), config.normalization)
-        first = choices.start_words(result.beam)
-        spans = torch.stack([first, first + result.beam.paths[..., 2]], dim=-1)
+        spans = choices.spans(result.beam)
         no_answer = reading.no_answer_scores(*spans[:, 0].T)
 
         loss = None
@@ -198,6 +215,10 @@ class _Choices:
 
     def start_words(self, beam: Beam) -> Tensor:
         return self.bounds.gather(1, beam.paths[..., 0]) + beam.paths[..., 1]
+
+    def spans(self, beam: Beam) -> Tensor:
+        first = self.start_words(beam)
+        return torch.stack([first, first + beam.paths[..., 2]], dim=-1)
 
     def sentences(self, beam: Beam) -> Tensor:
         return self.reading.sentence_scores[:, None]

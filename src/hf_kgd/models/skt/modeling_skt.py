@@ -252,19 +252,16 @@ class SKTModel(PreTrainedModel, GenerationMixin):
         vectors = masked_mean(states, mask)  # (1)
         return nn.functional.normalize(vectors, dim=-1) if self.config.normalize_vectors else vectors
 
-    def _encode(self, texts: list[Pieces]) -> Tensor:
+    def encode(self, texts: list[Pieces]) -> Tensor:
+        """Each text's vector, `(texts, hidden)`."""
         ids, mask = pad(texts, self._pad_id, self.device)
         return self._pool(self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state, mask)
-
-    def remembered_vectors(self, texts: list[Pieces]) -> Tensor:
-        """Each text's vector, without a gradient. A text that the memo holds is not encoded again."""
-        return self.vector_memo(self.encoder, self._encode, texts)
 
     def _vectors(self, texts: list[Pieces], batch: Batch) -> Tensor:
         texts = texts[: 1 + max(int(batch[f"{name}_index"].max()) for name in _READ_BY_ENCODER)]
         if self._trains_encoder():
-            return torch.stack(map_by_length(self._encode, texts))
-        return self.remembered_vectors(texts)
+            return torch.stack(map_by_length(self.encode, texts))
+        return self.vector_memo(self.encoder, self.encode, texts)
 
     def _select(
         self, texts: list[Pieces], vectors: Tensor | None, batch: Batch, asked: Tensor, gold_history: bool

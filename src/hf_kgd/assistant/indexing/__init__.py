@@ -1,0 +1,1 @@
+"""Documents as passages, terms and vectors, kept on disk and up to date."""

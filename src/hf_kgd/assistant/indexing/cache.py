@@ -1,0 +1,82 @@
+"""Where indexes lie on disk: a private folder for each set of paths and settings."""
+
+import hashlib
+import json
+import logging
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from ...data.atomic import atomic_path
+from ...errors import first_line
+from ...presets.merging import cache_folder
+from .store import FORMAT_VERSION, Store
+
+logger = logging.getLogger(__name__)
+
+_HEADER = "index.json"
+
+
+class Cache:
+    """Whatever goes wrong here costs only time, as the documents can be read again."""
+
+    def __init__(
+        self, paths: Iterable[str | os.PathLike], settings: dict[str, Any], parent: Path | None = None
+    ) -> None:
+        roots = sorted({str(Path(path).absolute()) for path in paths})
+        self._parent = (parent or cache_folder() / "indexes").absolute()
+        self._header = {"version": FORMAT_VERSION, "paths": roots, "settings": settings}
+        self.folder = self._parent / f"index-{hashlib.sha256(json.dumps(roots).encode()).hexdigest()[:16]}"
+
+    def open(self) -> Store:
+        """The stored index if it is whole and has these settings, or else an empty one, if need be in memory."""
+        try:
+            self._parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(self._parent / "index.lock"):
+                self._sweep()
+                return self._open_stored() or self._create()
+        except (OSError, sqlite3.Error) as error:
+            logger.warning(f"The index is not stored ({first_line(error)}), so the next start reads the files again.")
+            return Store(None)
+
+    def remove(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _open_stored(self) -> Store | None:
+        if not self.folder.exists():
+            return None
+        try:
+            header = json.loads((self.folder / _HEADER).read_bytes())
+            if header["version"] != FORMAT_VERSION:
+                raise ValueError(f"it has format {header['version']}, and this hf-kgd uses {FORMAT_VERSION}")
+            return Store(self.folder) if header == self._header else None
+        except sqlite3.OperationalError:  # It is locked or the disk is full, and it may well be whole.
+            raise
+        except (OSError, ValueError, KeyError, TypeError, sqlite3.DatabaseError) as error:
+            logger.warning(f"The index {self.folder} is unusable ({first_line(error)}), so the files are read again.")
+            return None
+
+    def _create(self) -> Store:
+        self.remove()
+        with atomic_path(self.folder) as staging:
+            staging.mkdir(mode=0o700)
+            (staging / _HEADER).write_text(json.dumps(self._header))
+            Store(staging).close()
+            for file in staging.iterdir():
+                file.chmod(0o600)
+        return Store(self.folder)
+
+    def _sweep(self) -> None:
+        """Remove what a killed run left, and the indexes of paths that are gone, so that their text goes too."""
+        for abandoned in self._parent.glob(".index-*.partial-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        for header in self._parent.glob(f"index-{'[0-9a-f]' * 16}/{_HEADER}"):
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                if not all(map(os.path.exists, json.loads(header.read_bytes())["paths"])):
+                    shutil.rmtree(header.parent)

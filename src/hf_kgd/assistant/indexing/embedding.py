@@ -1,0 +1,54 @@
+"""Working off the passages that have no vectors yet, while the user waits or behind the conversation."""
+
+import atexit
+from threading import Event, Thread, current_thread
+from time import monotonic
+from weakref import finalize
+
+from tqdm import tqdm
+
+from ..networks import LOCK
+from .index import Index
+
+LONGEST_WAIT = 60.0  # seconds
+_TRIAL = 2.0  # seconds of work, from which the rest is estimated
+_BATCH, _BACKGROUND_BATCH = 32, 8  # passages. A turn waits for the batch at hand.
+
+
+class Embedding:
+    """With `wait=False`, a job of more than `LONGEST_WAIT` goes on in a thread of its own."""
+
+    def __init__(self, index: Index, wait: bool) -> None:
+        self._index, self._wait = index, wait
+        self._worker: Thread | None = None
+        self._stop = Event()
+        finalize(self, self._stop.set)  # Nobody needs the vectors of an assistant that is gone.
+
+    def catch_up(self) -> None:
+        """Call it with the lock held."""
+        if (self._worker and self._worker.is_alive()) or not (pending := self._index.vectors.pending()):
+            return
+        start, done = monotonic(), 0
+        with tqdm(desc="Embedding", total=pending, unit="passage", delay=2, leave=False) as progress:
+            while count := self._index.vectors.embed_next(_BATCH):
+                progress.update(count)
+                done, spent = done + count, monotonic() - start
+                if not self._wait and spent >= _TRIAL and spent * pending / done > LONGEST_WAIT:
+                    self._worker = Thread(target=_work, args=(self._index, self._stop), name="embedding", daemon=True)
+                    self._worker.start()
+                    return
+
+
+def _work(index: Index, stop: Event) -> None:
+    worker = current_thread()
+
+    def finish() -> None:  # Python cannot end while a thread is inside torch.
+        stop.set()
+        worker.join()
+
+    atexit.register(finish)
+    while not stop.wait(0.005):  # The pause lets a waiting turn take the lock.
+        with LOCK:
+            if not index.guarded(lambda: index.vectors.embed_next(_BACKGROUND_BATCH)):
+                break
+    atexit.unregister(finish)

@@ -1,0 +1,104 @@
+"""A passage as the index holds it."""
+
+import hashlib
+import json
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from ...documents.outline import Node
+from ...documents.passages import Passage, split_passages
+from ...documents.reading import Document
+from ...documents.sentences import Sentence
+from .terms import content_words, terms
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A passage, with the names that it is found by and the text up to the next one."""
+
+    passage: Passage
+    names: tuple[str, ...]  # of its folders and its file
+    offset: int  # where `stretch` starts
+    stretch: str  # A document's stretches add up to its text.
+    id: int = 0  # consecutive within a document, and never used again
+    document: str = ""  # its key among the sources
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """The names and the headings, the outermost first and each once."""
+        return [*{title.casefold(): title for title in (*self.names, *self.passage.headings)}.values()]
+
+    @cached_property
+    def indexed_text(self) -> str:
+        return titled(self.titles, self.passage.plain)
+
+    @property
+    def words(self) -> list[str]:
+        return content_words(self.indexed_text)
+
+    @cached_property
+    def term_counts(self) -> Counter[str]:
+        return Counter(terms(self.indexed_text))
+
+    @cached_property
+    def title_terms(self) -> set[str]:
+        return {*terms(" ".join(self.titles))}
+
+    @cached_property
+    def sentence_terms(self) -> list[list[str]]:
+        return [terms(node.sentence.plain) for node in self.passage.nodes]
+
+    @property
+    def embedded_texts(self) -> list[str]:
+        """The whole passage, and then each sentence."""
+        return [self.indexed_text, *(titled(self.titles[-1:], node.sentence.plain) for node in self.passage.nodes)]
+
+    @property
+    def vector_key(self) -> bytes:
+        """Equal for passages with equal vectors, so that an edit embeds only what it changed."""
+        return hashlib.blake2b(json.dumps(self.embedded_texts).encode(), digest_size=16).digest()
+
+    def pack(self) -> bytes:
+        """zlib's checksum keeps a damaged index from misquoting."""
+        nodes = [[_pack_node(node) for node in own] for own in (self.passage.nodes, self.passage.lead_ins)]
+        return zlib.compress(json.dumps([self.names, self.offset, self.stretch, *nodes]).encode(), 1)
+
+    @classmethod
+    def unpack(cls, number: int, document: str, content: bytes) -> "Entry":
+        names, offset, stretch, *packed = json.loads(zlib.decompress(content))
+        nodes, lead_ins = (tuple(map(_unpack_node, own)) for own in packed)
+        text = stretch[nodes[0].sentence.start - offset : nodes[-1].sentence.end - offset]
+        return cls(Passage(text, nodes, lead_ins), tuple(names), offset, stretch, number, document)
+
+
+def titled(titles: list[str], text: str) -> str:
+    """
+    >>> titled(["shops", "Hours"], "It opens at ten.")
+    'shops > Hours: It opens at ten.'
+    """
+    return f"{' > '.join(titles)}: {text}" if titles else text
+
+
+def entries_of(document: Document, names: tuple[str, ...]) -> Iterator[Entry]:
+    passages = list(split_passages(document))
+    bounds = [0, *(passage.start for passage in passages[1:]), len(document.text)]
+    for passage, (start, end) in zip(passages, pairwise(bounds), strict=False):
+        yield Entry(passage, names, start, document.text[start:end])
+
+
+def _pack_node(node: Node) -> list[Any]:
+    return [getattr(node, name) for name in Node.__slots__]
+
+
+def _unpack_node(packed: list[Any]) -> Node:
+    sentence, *place = packed
+    return Node(Sentence(*map(_as_tuples, sentence)), *place)
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value

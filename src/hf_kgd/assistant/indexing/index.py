@@ -1,0 +1,156 @@
+"""An index that follows its documents as they change."""
+
+import logging
+import math
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from time import monotonic
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from ...errors import InputError, first_line
+from ..networks import Encoder
+from .cache import Cache
+from .entries import Entry, entries_of
+from .sources import Listing, Source, check_size
+from .store import Record, Store
+from .vectors import Vectors
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_PER_COMMIT = 2.0  # the most reading that a kill undoes
+
+Result = TypeVar("Result")
+
+
+class Index:
+    """Passages by their words and their vectors. After `update`, new passages still need `vectors.embed_next`."""
+
+    def __init__(self, source: Source, encoder: Encoder, cache: Cache | None = None) -> None:
+        self._source, self._encoder, self._cache = source, encoder, cache
+        self.listings: dict[str, Listing] = {}
+        self._use(cache.open() if cache else Store(None))
+        stored = self._records
+        self.guarded(self.update)
+        if not self.size:
+            if cache:
+                cache.remove()
+            raise InputError(self.skipped[-1])
+        for key, record in self._records.items():  # What was left out is still missing when a file is not read again.
+            if record.problem and record == stored.get(key):
+                logger.warning(f"{key}: {record.problem}" if record.sentences else f"Skipped a file. {record.problem}")
+
+    @property
+    def paths(self) -> list[str]:
+        return [listing.path for key, listing in self.listings.items() if self._records[key].sentences]
+
+    @property
+    def skipped(self) -> list[str]:
+        return [self._records[key].problem for key in self.listings if not self._records[key].sentences]
+
+    def guarded(self, work: Callable[[], Result]) -> Result:
+        """If the stored index fails during `work`, go on with one in memory."""
+        try:
+            return work()
+        except (sqlite3.DatabaseError, zlib.error) as error:
+            if self._cache is None:
+                raise
+            logger.warning(f"The index {self._cache.folder} failed ({first_line(error)}), so the files are read again.")
+        self.store.close()
+        self._cache.remove()
+        self._cache = None
+        self._use(Store(None))
+        self.update()
+        return work()
+
+    def update(self) -> None:
+        """Read the documents that are new or changed, and erase those that are gone."""
+        listings = self._source.scan()
+        if self.store.outside_version() != self._outside_version:
+            self._reload()
+        stamps = {key: record.stamp for key, record in self._records.items()}
+        changed = [key for key, listing in listings.items() if listing.stamp != stamps.get(key)]
+        gone, failures = stamps.keys() - listings.keys(), []
+        try:
+            if changed or gone:
+                check_size(sum(listing.size for listing in listings.values() if listing.has_lines))
+                with self.store.transaction():
+                    for key in gone:
+                        self.store.remove(key)
+                failures = self._read(changed, listings)
+        finally:
+            self.store.erase_traces()
+            if changed or gone:
+                self._reload()
+        for failure in failures if self.size or self.listings else failures[:-1]:  # The last one becomes the error.
+            logger.warning(f"Skipped a file. {failure}")
+        self.listings = listings
+
+    def entries(self, numbers: Iterable[int]) -> list[Entry]:
+        """In the order given, without those that no longer exist."""
+        return [entry for number in numbers for entry in self._entry(number)]
+
+    def neighbours(self, entry: Entry, before: int, after: int) -> list[Entry]:
+        """The passage among those around it in its document."""
+        around = self.entries(range(entry.id - before, entry.id + after + 1))
+        return [other for other in around if other.document == entry.document]
+
+    def key_of(self, path: str) -> str:
+        for key, listing in self.listings.items():
+            if listing.path == path:
+                return key
+        raise InputError(f"{path} is not among the documents. Give a `path` of a reply or of a search.")
+
+    def text(self, key: str, start: int, end: int) -> str:
+        entries = self.store.entries_between(key, start := max(start, 0), end)
+        offset = entries[0].offset if entries else 0
+        return "".join(entry.stretch for entry in entries)[start - offset : end - offset]
+
+    def idf(self, term: str) -> float:
+        """From 0 to 1, whatever the number of passages. A small index is taken as part of a larger one."""
+        size = self.size + 20
+        return math.log((size + 1) / (self.frequency(term) + 0.5)) / math.log(2 * (size + 1))
+
+    def _use(self, store: Store) -> None:
+        self.store = store
+        self._reload()
+
+    def _reload(self) -> None:
+        store = self.store
+        self._outside_version, self._records, self.size = (
+            store.outside_version(),
+            store.records(),
+            store.passage_count(),
+        )
+        self.vectors = Vectors(store, self._encoder, self._encoder.size)
+        self.frequency = lru_cache(maxsize=1 << 14)(store.frequency)
+        self._entry = lru_cache(maxsize=1 << 11)(lambda number: store.entries([number]))
+
+    def _read(self, keys: list[str], listings: dict[str, Listing]) -> list[str]:
+        """Gives the reasons why some could not be read."""
+        kept = [self._records[key] for key in (listings.keys() - keys)]
+        characters, sentences = sum(own.characters for own in kept), sum(own.sentences for own in kept)
+        failures, batch, last_commit = [], [], monotonic()
+        for key in tqdm(keys, "Reading", unit="file", delay=2, leave=False):
+            record, entries = self._read_one(key, listings[key].stamp)
+            characters, sentences = characters + record.characters, sentences + record.sentences
+            check_size(characters, sentences)
+            batch.append((key, record, entries))
+            failures += [] if record.sentences else [record.problem]
+            if key == keys[-1] or monotonic() - last_commit > _SECONDS_PER_COMMIT:
+                with self.store.transaction():
+                    for document in batch:
+                        self.store.add(*document)
+                batch, last_commit = [], monotonic()
+        return failures
+
+    def _read_one(self, key: str, stamp: str) -> tuple[Record, Iterable[Entry]]:
+        try:
+            document = self._source.read(key)
+        except InputError as error:
+            return Record(stamp, 0, 0, str(error)), []
+        record = Record(stamp, len(document.sentences), len(document.text), document.warning)
+        return record, entries_of(document, self._source.names(key))

@@ -1,0 +1,54 @@
+"""The assistant's models, each given by name or as a pipeline."""
+
+import copy
+import os
+from typing import Any
+
+import torch
+
+from ..errors import InputError, first_line
+from ..models.deeptype.knowledge_base import KnowledgeBase
+from ..models.registry import DeepTypePipeline, GNRPipeline, SKTPipeline
+from ..presets.loading import load
+
+AnyPath = str | os.PathLike
+Device = str | int | torch.device | None
+
+_ROLES = {
+    SKTPipeline: "a dialogue model. Use the dialogue preset, or an SKT checkpoint",
+    GNRPipeline: "a reader. Use the qa preset, or a GNR checkpoint",
+    DeepTypePipeline: "a linker. Use the linker preset, or a DeepType checkpoint",
+}
+
+
+def check_device(device: Device) -> None:
+    try:
+        if device not in (None, -1):
+            torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = first_line(error)[:120]
+        raise InputError(f"The device {device} cannot be used ({cause}). Name cpu, cuda or mps, or none.") from None
+
+
+def load_as(expected: type, model: Any, device: Device, **options: Any) -> Any:
+    """A pipeline that the caller gave stays on its device."""
+    pipe = load(model, device=device, **options) if isinstance(model, AnyPath) else model
+    if not isinstance(pipe, expected):
+        raise InputError(f"{model if isinstance(model, AnyPath) else type(model).__name__} is not {_ROLES[expected]}.")
+    return pipe
+
+
+def load_linker(linker: Any, kb: AnyPath | KnowledgeBase, device: Device) -> DeepTypePipeline:
+    """A linker to `kb`. A pipeline that the caller gave is left with its own knowledge base."""
+    kb = KnowledgeBase(kb) if isinstance(kb, AnyPath) else kb
+    pipe = load_as(DeepTypePipeline, linker, device, kb=kb)
+    if pipe is not linker:
+        return pipe
+    return DeepTypePipeline(model=pipe.model, processor=copy.copy(pipe.processor), device=pipe.device, kb=kb)
+
+
+def load_models(model: AnyPath = "dialogue", kb: AnyPath | None = None, device: Device = None) -> dict[str, Any]:
+    """Arguments for any number of assistants, which then share the models."""
+    check_device(device)
+    models = {"model": load_as(SKTPipeline, model, device), "reader": load_as(GNRPipeline, "qa", device)}
+    return models if kb is None else models | {"linker": load_linker("linker", kb, device)}

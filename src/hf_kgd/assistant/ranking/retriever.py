@@ -1,0 +1,123 @@
+"""The passages that a query's words and meaning bring up, and how well each one and its sentences match."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise, zip_longest
+from typing import Any
+
+import numpy as np
+
+from ...models.skt.words import HAS_DATE, HAS_NUMBER, HAS_REASON, POINTS_BACK
+from ..indexing.entries import Entry
+from ..indexing.index import Index
+from ..indexing.terms import terms
+from ..understanding.query import Probe, Query
+
+DEPTH = 16  # passages by words, and as many by meaning
+_MOST_POSTINGS = 30_000  # Commoner terms still count in a hit's score, but do not bring passages up.
+_MOST_EMBEDDED = 6  # in one turn, of the hits that the index has not embedded yet
+_K1, _B, _PASSAGE_TERMS, _SENTENCE_TERMS = 1.2, 0.75, 55, 11  # BM25's constants, and the usual lengths
+
+
+@dataclass(eq=False)
+class Hit:
+    """A candidate passage. Each step of the search adds to its features."""
+
+    entry: Entry
+    path: str
+    vectors: np.ndarray  # the passage's, then its sentences'
+    features: dict[str, float]
+    sentences: dict[str, Any]  # arrays, with a value for each sentence
+    penalty: np.ndarray | float = 0.0  # minus infinity for a sentence that is ruled out
+
+    def without(self, ruled_out: np.ndarray) -> "Hit":
+        penalty = np.where(ruled_out, -np.inf, 0.0)
+        return replace(self, features={**self.features}, sentences={**self.sentences}, penalty=penalty)
+
+
+def retrieve(query: Query, index: Index, depth: int = DEPTH) -> list[Hit]:
+    found = [_by_words(query.question.terms, index, depth), index.vectors.nearest(query.question.vector, depth)]
+    if context := query.context:
+        both = query.question.vector + context.vector
+        found += [_by_words(context.terms | query.question.terms, index, depth // 2)]
+        found += [index.vectors.nearest(both, depth // 2)]
+    if last := query.thread.entry:
+        found.append([entry.id for entry in index.neighbours(last, 1, 2)])
+    numbers = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*found))))
+    entries = index.entries(numbers) or index.store.entries_after(0, depth)
+    entries = [entry for entry in entries if entry.document in index.listings]  # Another process may be ahead of us.
+    vectors = index.vectors.of(entries, _MOST_EMBEDDED)
+    return [
+        _hit(query, own, index.listings[own.document].path, vectors[own.id]) for own in entries if own.id in vectors
+    ]
+
+
+def match(probe: Probe, entry: Entry, vectors: np.ndarray) -> tuple[dict[str, float], dict[str, np.ndarray]]:
+    """The cosine and BM25 of the passage, and of each of its sentences."""
+    cosines = vectors @ probe.vector
+    by_sentence = np.array([bm25(probe.terms, Counter(own), _SENTENCE_TERMS) for own in entry.sentence_terms])
+    passage = {
+        "cosine": cosines[0],
+        "bm25": bm25(probe.terms, entry.term_counts, _PASSAGE_TERMS),
+        "best_cosine": cosines[1:].max(),
+        "best_bm25": by_sentence.max(),
+    }
+    return passage, {"sentence_cosine": cosines[1:], "sentence_bm25": by_sentence}
+
+
+def bm25(idfs: Mapping[str, float], counts: Counter[str], usual_length: int) -> float:
+    """Divided by the root of the query's weight, so that long and short queries get scores of one scale."""
+    saturation = _K1 * (1 - _B + _B * counts.total() / usual_length)
+    score = sum(idf * counts[term] * (_K1 + 1) / (counts[term] + saturation) for term, idf in idfs.items())
+    return score / math.sqrt(sum(idfs.values()) or 1)
+
+
+def coverage(idfs: Mapping[str, float], held: Any) -> float:
+    """The share of the terms that are held, by their weight."""
+    return sum(idf for term, idf in idfs.items() if term in held) / (sum(idfs.values()) or 1)
+
+
+def _by_words(idfs: Mapping[str, float], index: Index, count: int) -> list[int]:
+    rarest, postings = list[str](), 0
+    for term in sorted(filter(index.frequency, idfs), key=index.frequency):
+        if (postings := postings + index.frequency(term)) > _MOST_POSTINGS and rarest:
+            break
+        rarest.append(term)
+    return index.store.best_by_bm25(rarest, count)
+
+
+def _hit(query: Query, entry: Entry, path: str, vectors: np.ndarray) -> Hit:
+    idfs, nodes = query.question.terms, entry.passage.nodes
+    features, sentences = match(query.question, entry, vectors)
+    pairs, heading = {*pairwise(terms(query.question.text))}, {*terms(" ".join(entry.titles[-1:]))}
+    phrases = np.array([len(pairs.intersection(pairwise(own))) for own in entry.sentence_terms]) / (len(pairs) + 1)
+    features |= {
+        "covered": coverage(idfs, entry.term_counts),
+        "title_covers": coverage(idfs, entry.title_terms),
+        "heading_asked": len(heading & idfs.keys()) / (len(heading) + 0.5),
+        "best_phrases": phrases.max(),
+        "passage_length": math.log(len(entry.passage.plain) / 500),
+        "sentence_count": math.log(len(nodes)),
+    }
+    texts, lead_ins = [node.sentence.plain for node in nodes], {node.lead_in for node in nodes}
+    expected = {"when": HAS_DATE, "how_many": HAS_NUMBER, "why": HAS_REASON}
+    cues = [cue for name, cue in expected.items() if query.features[name]]
+    sentences |= {
+        "phrases": phrases,
+        "sentence_covers": [coverage(idfs, entry.title_terms.union(own)) for own in entry.sentence_terms],
+        "has_expected_type": [any(cue.search(text) for cue in cues) for text in texts],
+        "lacks_expected_type": [bool(cues) and not any(cue.search(text) for cue in cues) for text in texts],
+        "sentence_length": np.log([(len(text) + 10) / 100 for text in texts]),
+        "position": np.log1p(np.arange(len(nodes))),
+        "opens_passage": np.arange(len(nodes)) == 0,
+        "asks": [text.endswith("?") for text in texts],
+        "refers_back": [bool(POINTS_BACK.match(text)) for text in texts],
+        "is_lead_in": [node.number in lead_ins for node in nodes],
+        "is_code": [node.sentence.kind == "code" for node in nodes],
+        "is_row": [node.sentence.kind == "row" for node in nodes],
+        "previous_cosine": np.append(vectors[1:-1] @ query.question.vector, 0.0)[np.arange(len(nodes)) - 1],
+        "previous_bm25": np.append(sentences["sentence_bm25"][:-1], 0.0)[np.arange(len(nodes)) - 1],
+    }
+    return Hit(entry, path, vectors, features, {name: np.asarray(own, float) for name, own in sentences.items()})

@@ -1,0 +1,221 @@
+"""GNR's beam search, from passage to sentence to span. Each step costs more, and sees only what the last one kept.
+
+A path's score weighs the evidence of all its steps, and one softmax covers every path and "no answer".
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from ...documents.outline import Node
+from ...models.gnr.search import Limit, keep_best
+from ..indexing.entries import titled
+from ..indexing.index import Index
+from ..networks import Reranker
+from ..understanding.query import Query
+from .prior import add_history, gate_features
+from .reader import Reader, Span
+from .retriever import DEPTH, Hit, retrieve
+from .scorers import Scorer, log_softmax, sigmoid
+
+PASSAGE_BEAM, SENTENCE_BEAM, READER_BEAM = Limit(6, margin=5.5), Limit(5, margin=4.0), Limit(5, margin=3.5)
+SNIPPET_LENGTH, READING_LENGTH = 260, 460  # characters: of each passage for the reranker, and in all for the reader
+RERANKER_WEIGHT = 0.4  # against the prior's log-probability, while the beam is pruned
+FOLLOWS_UP, SURE_ANSWER = 0.5, 0.6  # thresholds of probabilities
+_UNREAD_ODDS = -12.0
+
+
+class Place(NamedTuple):
+    """A sentence of a hit."""
+
+    hit: Hit
+    position: int
+
+    @property
+    def node(self) -> Node:
+        return self.hit.entry.passage.nodes[self.position]
+
+
+@dataclass
+class Ranking:
+    query: Query
+    follow_up: float  # the chance that the line goes on from the last
+    hits: list[Hit]  # the best first
+    probabilities: list[np.ndarray] = field(default_factory=list)  # of each hit's sentences. The rest is "no answer".
+    spans: dict[Place, Span] = field(default_factory=dict)
+    confidence: float = 0.0  # the chance that the first hit answers
+    answer: Span | None = None  # within the best sentence, if the reader is sure of it
+
+    @property
+    def best(self) -> Place:
+        return Place(self.hits[0], int(self.probabilities[0].argmax()))
+
+
+@dataclass
+class Ranker:
+    index: Index
+    reranker: Reranker
+    reader: Reader | None
+    scorers: Mapping[str, Scorer]
+
+    def candidates(self, query: Query, depth: int = DEPTH) -> Ranking:
+        """The retrieved passages in the order of the prior, which runs no large network."""
+        hits = retrieve(query, self.index, depth)
+        gate = gate_features(query, hits)
+        follow_up = sigmoid(self.scorers["follow_up"](gate)) if gate else 0.0
+        for hit in hits:
+            add_history(query, hit, follow_up)
+            hit.features |= query.features | {"follow_up": follow_up}
+            hit.sentences["sentence_prior"] = log_softmax(self.scorers["sentence_prior"](hit.sentences))
+        scores = [self.scorers["passage_prior"](hit.features) for hit in hits]
+        for hit, score in zip(hits, log_softmax(scores) if hits else [], strict=True):
+            hit.features["passage_prior"] = score
+        return Ranking(query, follow_up, sorted(hits, key=lambda hit: -hit.features["passage_prior"]))
+
+    def search(self, candidates: Ranking, beam: Limit = PASSAGE_BEAM) -> Ranking:
+        """Passages that leave the beam follow those that stay, with no probability."""
+        query, follow_up, hits = candidates.query, candidates.follow_up, candidates.hits
+        if not hits:
+            return candidates
+        kept = [hits[place] for place in _survivors([hit.features["passage_prior"] for hit in hits], beam)]
+        scores = self._rerank_passages(query, follow_up, kept)
+        scores = self._rerank_sentences(query, scores)
+        spans = self._read(query, kept, scores)
+        ranking = self._normalise(Ranking(query, follow_up, kept, spans=spans))
+        dropped = [hit for hit in hits if hit not in kept]
+        if (features := answer_features(ranking)) and sigmoid(self.scorers["answer"](features)) >= SURE_ANSWER:
+            ranking.answer = spans[ranking.best]
+        ranking.hits += dropped
+        ranking.probabilities += [np.zeros(len(hit.entry.passage.nodes)) for hit in dropped]
+        return ranking
+
+    @property
+    def variant(self) -> str:
+        """Names the scorers that suit the evidence. A reader that cannot abstain only marks the span."""
+        return "" if self.reader and self.reader.can_abstain else "_without_reader"
+
+    def _rerank_passages(self, query: Query, follow_up: float, hits: list[Hit]) -> dict[Place, float]:
+        has_context = follow_up > FOLLOWS_UP and not query.features["fragment"]
+        question = f"{query.thread.topic} {query.completed}" if has_context else query.completed
+        logits = self.reranker(question, [_snippet(hit) for hit in hits])
+        scores = log_softmax([hit.features["passage_prior"] for hit in hits] + RERANKER_WEIGHT * logits)
+        for hit, logit, score in zip(hits, logits, scores, strict=True):
+            hit.features |= {
+                "reranker": logit * (not has_context),
+                "reranker_in_context": logit * has_context,
+                "has_context": float(has_context),
+                "reranker_lag": logit - logits.max(),
+                "passage_score": score,
+            }
+        return {
+            Place(hit, position): hit.features["passage_score"] + prior
+            for hit in hits
+            for position, prior in enumerate(hit.sentences["sentence_prior"] + hit.penalty)
+        }
+
+    def _rerank_sentences(self, query: Query, scores: dict[Place, float]) -> dict[Place, float]:
+        places = _best_places(scores, SENTENCE_BEAM)
+        texts = [titled(place.hit.entry.titles[-1:], " ".join(map(_plain, _with_lead_in(place)))) for place in places]
+        logits = dict(zip(places, self.reranker(query.completed, texts), strict=True))
+        _add_evidence({place.hit for place in scores}, "sentence_reranker", logits)
+        return {place: scores[place] + RERANKER_WEIGHT * logit for place, logit in logits.items()}
+
+    def _read(self, query: Query, hits: list[Hit], scores: dict[Place, float]) -> dict[Place, Span]:
+        if self.reader is None:
+            return {}
+        chosen = list[Place]()
+        for place in _best_places(scores, READER_BEAM):
+            more = [*dict.fromkeys([*chosen, *_with_lead_in(place), *_introduced(place)])]
+            if not chosen or sum(len(_plain(own)) for own in more) <= READING_LENGTH:
+                chosen = more
+        chosen.sort(key=lambda place: (place.hit.entry.id, place.position))
+        found = self.reader(query.completed, [(place.hit.entry, place.node) for place in chosen])
+        odds = {
+            own: max(span.odds, _UNREAD_ODDS) if span else _UNREAD_ODDS for own, span in zip(chosen, found, strict=True)
+        }
+        _add_evidence({*hits}, "reader", odds)
+        return {place: span for place, span in zip(chosen, found, strict=True) if span}
+
+    def _normalise(self, ranking: Ranking) -> Ranking:
+        scorer = self.scorers[f"path{self.variant}"]
+        scores = [scorer(hit.features | hit.sentences) + hit.penalty for hit in ranking.hits]
+        total = np.logaddexp.reduce(np.concatenate([[0.0], *scores]))  # "No answer" scores 0.
+        order = sorted(range(len(scores)), key=lambda place: -np.logaddexp.reduce(scores[place]))
+        ranking.hits = [ranking.hits[place] for place in order]
+        ranking.probabilities = [np.exp(scores[place] - total) for place in order]
+        ranking.confidence = min(float(ranking.probabilities[0].sum()), 1.0)
+        return ranking
+
+
+def answer_features(ranking: Ranking) -> dict[str, float] | None:
+    """What tells whether the best sentence's span is the exact answer. `None` if it has none."""
+    if not (span := ranking.spans.get(best := ranking.best)):
+        return None
+    rivals = [other.odds for place, other in ranking.spans.items() if place != best]
+    return ranking.query.features | {
+        "odds": max(span.odds, _UNREAD_ODDS),
+        "odds_lag": min(span.odds - max(rivals, default=span.odds), 0.0),
+        "span_share": span.share,
+        "span_words": math.log1p(_plain(best).count(" ", span.start, span.end)),
+        "span_has_digit": float(any(map(str.isdigit, _plain(best)[span.start : span.end]))),
+        "sentence_probability": float(ranking.probabilities[0].max()),
+        "is_row": float(best.node.sentence.kind == "row"),
+    }
+
+
+def _survivors(scores: Sequence[float], limit: Limit) -> list[int]:
+    return keep_best(torch.tensor([scores]), limit)[1][0].tolist()
+
+
+def _best_places(scores: dict[Place, float], limit: Limit) -> list[Place]:
+    places = [*scores]
+    return [places[number] for number in _survivors([*scores.values()], limit)]
+
+
+def _plain(place: Place) -> str:
+    return place.node.sentence.plain
+
+
+def _snippet(hit: Hit) -> str:
+    """The passage's likeliest sentences. They rank it as well as all of it would, in half the time."""
+    texts, kept, length = [node.sentence.plain for node in hit.entry.passage.nodes], list[int](), 0
+    for position in np.argsort(-hit.sentences["sentence_prior"] - hit.penalty, kind="stable"):
+        if not kept or length + len(texts[position]) <= SNIPPET_LENGTH:
+            kept.append(position)
+            length += len(texts[position])
+    return titled(hit.entry.titles[-3:], " ".join(texts[position] for position in sorted(kept)))
+
+
+def _with_lead_in(place: Place) -> list[Place]:
+    """The sentence after any that it cannot be understood without: its lead-in, or the question that it answers."""
+    hit, first = place.hit, place.hit.entry.passage.nodes[0].number
+    if place.position and hit.sentences["asks"][place.position - 1]:
+        return [Place(hit, place.position - 1), place]
+    lead_in = place.node.lead_in
+    return [Place(hit, lead_in - first), place] if lead_in is not None and lead_in >= first else [place]
+
+
+def _introduced(place: Place) -> list[Place]:
+    """The first sentences under a lead-in or a question, which hold no answer themselves."""
+    following = [Place(place.hit, own) for own in range(len(place.hit.entry.passage.nodes))][place.position + 1 :]
+    if place.hit.sentences["asks"][place.position]:
+        return following[:1]
+    return [own for own in following[:2] if own.node.lead_in == place.node.number and _plain(place).endswith(":")]
+
+
+def _add_evidence(hits: set[Hit], name: str, logits: dict[Place, float]) -> None:
+    """A network's log-odds as features, also of the sentences and passages that it did not see."""
+    best = max(logits.values())
+    for hit in hits:
+        own = np.array([logits.get(Place(hit, position), np.nan) for position in range(len(hit.entry.passage.nodes))])
+        seen = ~np.isnan(own)
+        hit.sentences |= {name: np.nan_to_num(own), f"{name}_lag": np.nan_to_num(own - best), f"{name}_seen": seen}
+        hit.features |= {
+            f"top_{name}": best,
+            f"passage_{name}_lag": own[seen].max() - best if seen.any() else 0.0,
+            f"passage_{name}_seen": float(seen.any()),
+        }

@@ -1,0 +1,1 @@
+"""The excerpt that answers, and its wording."""

@@ -1,0 +1,60 @@
+"""Passages, sentences and their parts, at the offsets of the document's own text."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ...documents.outline import Node
+from ...documents.passages import MAX_PASSAGE_LENGTH
+from ...documents.sentences import written_span
+from ..indexing.entries import Entry
+from ..indexing.index import Index
+
+CONTEXT_LENGTH = 200
+_VALUE = re.compile(r"(?:(?<!\w)[-\u2212+$€£*_./~]+)?[^\W_]+(?:[*_.,:/@=?&#%+\\-]+[^\W_]+)*[_%]*")
+
+Citation = dict[str, Any]
+
+
+def cite_passage(index: Index, entry: Entry, score: float) -> Citation:
+    passage = entry.passage
+    citation = _stretch(index, entry, passage.nodes) | {"headings": [*passage.headings], "score": float(score)}
+    if len(citation["text"]) > MAX_PASSAGE_LENGTH:  # a single sentence, full of links
+        citation |= {"end": passage.start + MAX_PASSAGE_LENGTH, "text": passage.text[:MAX_PASSAGE_LENGTH]}
+    return citation
+
+
+def cite_source(index: Index, entry: Entry, nodes: Sequence[Node], with_context: bool) -> Citation:
+    source = _stretch(index, entry, nodes) | {"heading": next(reversed(entry.passage.headings), None)}
+    if with_context:
+        start, end = source["start"], source["end"]
+        source["before"] = index.text(entry.document, start - CONTEXT_LENGTH, start)
+        source["after"] = index.text(entry.document, end, end + CONTEXT_LENGTH)
+    return source
+
+
+def cite_span(path: str, node: Node, start: int, end: int) -> Citation:
+    """Where `plain[start:end]` stands in the document, which may have markup and line breaks that `plain` lacks."""
+    first, last = written_span(node.text, node.sentence._replace(start=0, end=len(node.text)), start, end)
+    offset = node.sentence.start
+    return {"text": node.text[first:last], "path": path, "start": offset + first, "end": offset + last}
+
+
+def with_whole_values(text: str, start: int, end: int) -> tuple[int, int]:
+    """The reader may stop inside an address, a number or a name in code, or leave a sign behind.
+
+    >>> text = "Set __init__.py to -1.5, or ask ada@mill.example."
+    >>> [text[slice(*with_whole_values(text, *span))] for span in ((6, 10), (20, 21), (32, 40))]
+    ['__init__.py', '-1.5', 'ada@mill.example']
+    """
+    for value in _VALUE.finditer(text):
+        if value.start() < end and start < value.end():
+            start, end = min(start, value.start()), max(end, value.end())
+    return start, end
+
+
+def _stretch(index: Index, entry: Entry, nodes: Sequence[Node]) -> Citation:
+    path, start, end = index.listings[entry.document].path, nodes[0].sentence.start, nodes[-1].sentence.end
+    text = index.text(entry.document, start, end)
+    line = nodes[0].line if index.listings[entry.document].has_lines else None
+    return {"path": path, "start": start, "end": end, "text": text, "line": line, "page": nodes[0].sentence.page}

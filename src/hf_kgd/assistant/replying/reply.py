@@ -1,0 +1,118 @@
+"""What the assistant says and shows, given what the search found."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from ...documents.outline import Node
+from ...models.skt.pipeline_skt import SKTPipeline
+from ..indexing.entries import Entry
+from ..indexing.index import Index
+from ..indexing.mentions import Mentions
+from ..ranking.search import Ranking
+from .citing import cite_passage, cite_source, cite_span, with_whole_values
+from .excerpt import SECTION_REACH, Excerpt, Section
+from .wording import quote, reword
+
+SHOWN_PASSAGES, SHOWN_CANDIDATES = 3, 5
+UNSURE_FROM = 0.08  # Below this confidence the closest passages are hardly worth a look.
+UNSURE = "I'm not sure that the documents say. These passages come closest."
+NOT_FOUND = "I can't find that in the documents."
+NOTHING_MORE = "That is all I have on this. Ask me about something else."
+
+Reply = dict[str, Any]
+
+
+class Outcome(NamedTuple):
+    reply: Reply
+    excerpt: Excerpt | None = None  # what the reply quotes, or else what came closest
+
+
+def bare_reply(status: str, response: str, explain: bool = False) -> Reply:
+    reply: Reply = {"status": status, "confidence": 0.0, "response": response, "sources": [], "answer": None}
+    return reply | {"passages": [], "entities": []} | ({"candidates": []} if explain else {})
+
+
+@dataclass
+class Replier:
+    index: Index
+    mentions: Mentions | None
+    generator: SKTPipeline | None  # With none, a reply is the excerpt itself.
+
+    def to_question(self, ranking: Ranking, min_confidence: float, explain: bool) -> Outcome:
+        if not ranking.hits:
+            return Outcome(bare_reply("not_found", NOT_FOUND, explain))
+        best, confidence = ranking.best, ranking.confidence
+        numbers = [node.number for node in best.hit.entry.passage.nodes]
+        probabilities = dict(zip(numbers, ranking.probabilities[0], strict=True))
+        excerpt = self._section(best.hit.entry).excerpt(best.node, probabilities, ranking.query.asks_how_to)
+        if confidence >= min_confidence:
+            reply = self._answered(excerpt, explain)
+            self._add_answer(reply, ranking, excerpt)
+        elif confidence >= UNSURE_FROM:
+            reply = bare_reply("unsure", UNSURE, explain)
+        else:
+            reply = bare_reply("not_found", NOT_FOUND, explain)
+        reply |= {"confidence": confidence, "passages": self.passages(ranking, SHOWN_PASSAGES)}
+        if explain:
+            reply["candidates"] = self._candidates(ranking, reply["sources"][:1])
+        return Outcome(reply, excerpt if reply["status"] != "not_found" else None)
+
+    def to_browsing(self, place: tuple[Entry, Node] | None, explain: bool) -> Outcome:
+        if place is None:
+            return Outcome(bare_reply("not_found", NOTHING_MORE, explain))
+        entry, node = place
+        excerpt = self._section(entry).excerpt(node, {}, looks_back=False)
+        passages = [
+            cite_passage(self.index, own, own is entry) for own in (entry, *self.index.neighbours(entry, 0, 2)[1:])
+        ]
+        reply = self._answered(excerpt, explain) | {"confidence": 1.0, "passages": passages}
+        if explain:
+            reply["candidates"] = [reply["sources"][0] | {"probability": 1.0}]
+        return Outcome(reply, excerpt)
+
+    def passages(self, ranking: Ranking, count: int) -> list[dict[str, Any]]:
+        pairs = zip(ranking.hits[:count], ranking.probabilities, strict=False)
+        return [cite_passage(self.index, hit.entry, own.sum()) for hit, own in pairs]
+
+    def _section(self, entry: Entry) -> Section:
+        return Section(entry, self.index.neighbours(entry, SECTION_REACH, SECTION_REACH))
+
+    def _answered(self, excerpt: Excerpt, explain: bool) -> Reply:
+        entry, runs = excerpt.entry, excerpt.runs
+        reply = bare_reply("answered", quote(excerpt, partial(self.index.text, entry.document)), explain)
+        reply["sources"] = [cite_source(self.index, entry, run, explain) for run in runs]
+        if self.mentions:
+            reply["entities"] = [
+                mention | cite_span(reply["sources"][0]["path"], node, mention["start"], mention["end"])
+                for node in runs[0]
+                for mention in self.mentions.in_sentence(entry, node.number)
+            ]
+        return reply
+
+    def _add_answer(self, reply: Reply, ranking: Ranking, excerpt: Excerpt) -> None:
+        """The exact answer, if the reader is sure of it, and any wording that keeps it."""
+        best, words = ranking.best, ""
+        if span := ranking.answer:
+            start, end = with_whole_values(best.node.sentence.plain, span.start, span.end)
+            reply["answer"] = cite_span(best.hit.path, best.node, start, end) | {"page": best.node.sentence.page}
+            words = best.node.sentence.plain[start:end]
+        if self.generator:
+            worded = reword(self.generator, ranking.query.question.text, excerpt, ranking.confidence, words)
+            reply["response"] = worded or reply["response"]
+
+    def _candidates(self, ranking: Ranking, cited: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """The first source, and then the likeliest sentences outside it."""
+        sentences = [
+            (float(probability), hit, node)
+            for hit, probabilities in zip(ranking.hits, ranking.probabilities, strict=True)
+            for node, probability in zip(hit.entry.passage.nodes, probabilities, strict=True)
+            if probability
+        ]
+        candidates = [source | {"probability": 0.0} for source in cited]
+        for probability, hit, node in sorted(sentences, key=lambda sentence: -sentence[0]):
+            if cited and hit is ranking.hits[0] and cited[0]["start"] <= node.sentence.start < cited[0]["end"]:
+                candidates[0]["probability"] += probability
+            elif len(candidates) < SHOWN_CANDIDATES:
+                candidates.append(cite_source(self.index, hit.entry, [node], True) | {"probability": probability})
+        return candidates

@@ -1,0 +1,1 @@
+"""A line and the thread before it, as a query."""

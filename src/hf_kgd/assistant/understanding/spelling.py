@@ -1,0 +1,40 @@
+"""Misspelt words, corrected to words of the documents."""
+
+import re
+from collections.abc import Callable
+
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import extract
+
+from ..indexing.index import Index
+from ..indexing.terms import WORD, terms
+
+_SHORTEST, _TWO_EDITS_FROM = 4, 8  # letters
+_MOST_CORRECTIONS = 8
+
+
+def corrected(text: str, index: Index, is_common: Callable[[str], bool]) -> str:
+    """A real word that the documents lack must stay, since it shows that they do not say. So must a name."""
+    tried = 0
+
+    def correct(match: re.Match[str]) -> str:
+        nonlocal tried
+        word = match.group().casefold()
+        is_name = match.start() > 0 and match.group().istitle()
+        if len(word) < _SHORTEST or not word.isalpha() or is_name or all(map(index.frequency, terms(word))):
+            return match.group()
+        if is_common(word) or (tried := tried + 1) > _MOST_CORRECTIONS:
+            return match.group()
+        return _nearest(word, index) or match.group()
+
+    return WORD.sub(correct, text)
+
+
+def _nearest(word: str, index: Index) -> str | None:
+    """The commonest of the nearest words. A slip seldom hits the first letter, unless it swaps the first two."""
+    edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
+    counts = {}
+    for letter in {*word[:2]}:
+        counts |= index.store.words_starting(letter, len(word) - edits, len(word) + edits)
+    near = extract(word, [*counts], scorer=OSA.distance, score_cutoff=edits, limit=None)
+    return min(((distance, -counts[other], other) for other, distance, _ in near), default=(None,))[-1]

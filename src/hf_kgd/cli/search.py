@@ -1,0 +1,23 @@
+"""Find the passages of your documents that are closest to a query."""
+
+import argparse
+import json
+
+from . import transcript
+from .assistant_options import add_index_arguments, index_options, open_assistant
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("query", metavar="QUERY")
+    parser.add_argument("documents", nargs="+", metavar="DOCS", help="files or folders")
+    parser.add_argument("-k", type=int, default=10, metavar="N", help="how many passages (%(default)s)")
+    add_index_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print the passages as one JSON list")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..assistant.limits import check_search
+
+    check_search(args.query, args.k)
+    passages = open_assistant(args.documents, reader=None, **index_options(args)).search(args.query, args.k)
+    print(json.dumps(passages) if args.json else "\n\n".join(map(transcript.passage, passages)))

@@ -1,0 +1,62 @@
+"""Replies and passages as a terminal shows them."""
+
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from .output import one_line, printable
+
+_MARGIN = "     "
+_PREVIEW, _SURROUNDINGS = 200, 600  # characters
+
+Citation = Mapping[str, Any]
+
+
+def turn(reply: Mapping[str, Any]) -> str:
+    notes = [f"answer: {one_line(reply['answer']['text'])}"] if reply["answer"] else []
+    if sources := reply["sources"]:
+        notes.append(f"source: {place(min(sources, key=lambda source: source['start']))}")
+    elif reply["status"] == "unsure":
+        for closest in reply["passages"]:
+            notes += [place(closest), "  " + textwrap.shorten(one_line(closest["text"]), _PREVIEW, placeholder=" ...")]
+    if reply["entities"]:
+        notes.append(one_line(f"entities: {'; '.join(dict.fromkeys(map(_entity, reply['entities'])))}"))
+    return (
+        "bot> "
+        + textwrap.indent("\n".join([printable(reply["response"]), *notes]), _MARGIN).removeprefix(_MARGIN)
+        + "\n"
+    )
+
+
+def place(citation: Citation) -> str:
+    """`path:line` is the form that terminals and editors open.
+
+    >>> place({"path": "a.md", "line": 7, "page": None, "heading": "Fees"})
+    'a.md:7 (Fees)'
+    >>> place({"path": "a.pdf", "line": None, "page": 2, "headings": []})
+    'a.pdf, page 2'
+    """
+    heading = " > ".join(citation["headings"]) if "headings" in citation else citation["heading"]
+    line, page = citation["line"], citation["page"]
+    parts = citation["path"], line and f":{line}", page and f", page {page}", heading and f" ({heading})"
+    return one_line("".join(filter(None, parts)))
+
+
+def passage(citation: Citation) -> str:
+    return f"{place(citation)}\n{textwrap.indent(printable(citation['text']), '  ')}"
+
+
+def more(source: Citation, others: Sequence[Citation], read: Callable[[str, int, int], str]) -> str:
+    """A source among the whole lines around it, and then other passages."""
+    path, start, end = source["path"], source["start"], source["end"]
+    before, after = read(path, start - _SURROUNDINGS, start), read(path, end, end + _SURROUNDINGS)
+    if len(before) == _SURROUNDINGS:
+        before = before.partition("\n")[2] or f"...{before}"
+    if len(after) == _SURROUNDINGS:
+        after = after.rpartition("\n")[0] or f"{after}..."
+    marked = f"{before}[[{source['text']}]]{after}".strip("\r\n")
+    return "\n\n".join(map(passage, [{**source, "text": marked}, *others]))
+
+
+def _entity(mention: Mapping[str, Any]) -> str:
+    return mention["title"] if mention["text"] == mention["title"] else f"{mention['text']} -> {mention['title']}"

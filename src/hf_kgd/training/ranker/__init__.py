@@ -1,0 +1,1 @@
+"""Fitting the assistant's scorers."""

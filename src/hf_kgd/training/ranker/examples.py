@@ -1,0 +1,61 @@
+"""Playing conversations through the ranker, to record each turn's features beside its labels."""
+
+import random
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...assistant.networks import Encoder
+from ...assistant.ranking.prior import gate_features
+from ...assistant.ranking.search import FOLLOWS_UP, Place, Ranker, Ranking
+from ...assistant.understanding.intents import intent_of
+from ...assistant.understanding.query import understand
+from ...assistant.understanding.thread import Thread
+from ...data.asking import AskedTurn
+from .corpus import Scene
+
+
+class Example(NamedTuple):
+    source: str
+    turn: AskedTurn
+    follows_up: bool
+    gate: dict[str, float] | None
+    ranking: Ranking
+    golds: list[np.ndarray]  # for each hit, which of its sentences hold the evidence
+
+    def reranked(self) -> list[tuple[dict[str, Any], np.ndarray]]:
+        """The features and the golds of the hits that stayed in the beam."""
+        pairs = zip(self.ranking.hits, self.golds, strict=True)
+        return [(hit.features | hit.sentences, gold) for hit, gold in pairs if "reranker" in hit.features]
+
+
+def play(scene: Scene, ranker: Ranker, encoder: Encoder, gold_history: float, search: bool) -> Iterator[Example]:
+    """The thread moves to the evidence in a share `gold_history` of the turns, and else to the ranker's own choice.
+
+    A ranker that only ever saw true histories would trust its own too much. Without `search`, only the prior runs.
+    """
+    rng = random.Random(0)
+    for conversation in scene.conversations:
+        thread = Thread()
+        for turn, follows_up in conversation:
+            if intent_of(turn.user):
+                continue
+            query = understand(turn.user, thread, ranker.index, encoder)
+            ranking = ranker.candidates(query)
+            gate = gate_features(query, ranking.hits)
+            ranking = ranker.search(ranking) if search else ranking
+            places = [[Place(hit, n) for n in range(len(hit.entry.passage.nodes))] for hit in ranking.hits]
+            golds = [np.array([_holds(place, turn) for place in own]) for own in places]
+            yield Example(scene.source, turn, follows_up, gate, ranking, golds)
+
+            first = ranking.hits[0]
+            place = ranking.best if search else Place(first, int(first.sentences["sentence_prior"].argmax()))
+            if rng.random() < gold_history:
+                place = next((place for own in places for place in own if _holds(place, turn)), place)
+            thread = thread.asked(query.completed, ranking.follow_up > FOLLOWS_UP)
+            thread = thread.moved_to(place.hit.entry, (place.node,), cited=bool(turn.evidence))
+
+
+def _holds(place: Place, turn: AskedTurn) -> bool:
+    return turn.is_held_by(place.hit.path, place.node.sentence.start, place.node.sentence.end)

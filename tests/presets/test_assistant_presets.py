@@ -1,0 +1,83 @@
+"""The assistant with the real models."""
+
+import json
+import re
+from functools import partial
+
+import pytest
+
+import hf_kgd
+from hf_kgd.assistant.loading import load_models
+
+pytestmark = pytest.mark.hub
+
+FILLER = "The gate is green. Coats hang in the hall. The bins go out on Mondays.\n\n"
+
+
+@pytest.fixture(scope="module")
+def open_assistant():
+    return partial(hf_kgd.Assistant, **load_models(), cache=False)
+
+
+def test_a_conversation_follows_up_changes_subject_moves_on_and_returns(open_assistant):
+    assistant = open_assistant()
+    rescue = assistant.reply("Who rescued the sailors of the Halcyon?")
+    assert rescue["answer"]["text"] == "Tomas Reed"
+    assert "1923" in assistant.reply("When was that?")["response"]
+    assert "puffins" in assistant.reply("Which birds nest on the reef?")["response"]
+    assert "sand eels" in assistant.reply("Tell me more.")["response"]
+    assert assistant.reply("Who rescued the sailors of the Halcyon?")["answer"] == rescue["answer"]
+    assert assistant.reply("Which team won the football World Cup in 1966?")["status"] == "not_found"
+
+
+@pytest.mark.parametrize(
+    ("text", "lines", "expected"),
+    [
+        (
+            "## Forbidden\n\n- Barbecues on the balcony.\n- Pets.",
+            ["May I have a barbecue on the balcony?"],
+            "Forbidden",
+        ),
+        ("Members pay the subscription on 1 May.", ["when is the subscriptoin due"], "1 May"),
+        ("The pool is 25*12*2 metres in size.", ["How big is the pool?"], "25*12*2"),
+        (
+            "The York depot opens at six.\n\nThe Hull depot opens at nine.",
+            ["When does the York depot open?", "And Hull?"],
+            "nine",
+        ),
+        (
+            "The bridge is 80 metres long.",
+            ["We are a family who will come in June. " * 30 + "How long is the bridge?"],
+            "80",
+        ),
+    ],
+)
+def test_a_reply_has_what_answers_and_no_filler(open_assistant, tmp_path, text, lines, expected):
+    (tmp_path / "a.md").write_text(FILLER + text)
+    assistant = open_assistant(tmp_path)
+    *_, reply = map(assistant.reply, lines)
+    assert expected in reply["response"] and "Coats" not in reply["response"]
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize("generate", [False, True])
+def test_the_replying_cases(open_assistant, data_folder, generate):
+    failed = []
+    for case in map(json.loads, (data_folder / "files/cases.jsonl").read_bytes().splitlines()):
+        if case["path"].startswith("replying/"):
+            assistant = open_assistant(data_folder / "files" / case["path"], generate=generate)
+            *_, reply = map(assistant.reply, [*case.get("before", []), case["ask"]])
+            failed += [] if passes(case, reply) else [(case["path"], reply)]
+    assert failed == []
+
+
+def passes(case, reply):
+    answer = reply["answer"] or {}
+    must = {"has": reply["response"], "answer": answer.get("text", "")}
+    must_not = {"lacks": reply["response"], "not_answer": answer.get("text", "")}
+    return (
+        bool(reply["sources"]) != case.get("declined", False)
+        and all(re.search(case[key], text) for key, text in must.items() if key in case)
+        and not any(re.search(case[key], text) for key, text in must_not.items() if key in case)
+        and ("page" not in case or (answer or reply["sources"][0])["page"] == case["page"])
+    )

@@ -1,0 +1,65 @@
+import itertools
+import json
+import math
+
+import numpy as np
+import pytest
+import torch
+from tiny_gnr import make_pipeline, make_rows
+
+import hf_kgd
+from hf_kgd.assistant.ranking.scorers import load_scorers, save_scorers, sigmoid
+from hf_kgd.data.asking import AskedTurn
+from hf_kgd.training.ranker.corpus import Scene
+from hf_kgd.training.ranker.fitting import fit_ranker
+from hf_kgd.training.ranker.scorers import Choice, fit_scorer, softmax_loss
+
+
+@pytest.mark.parametrize("golds", itertools.product([0.0, 1.0], repeat=3))
+def test_the_loss_is_that_of_one_softmax_with_no_answer(golds):
+    scores = torch.randn(4) * 3
+    right = sum(math.exp(score) for score, gold in zip(scores, golds, strict=False) if gold) or 1
+    loss = softmax_loss(scores, torch.tensor([0, 0, 0, 1]), torch.tensor([*golds, 1.0])[:, None], none_competes=True)
+    assert loss[0].item() == pytest.approx(-math.log(right / (1 + scores[:3].exp().sum())), abs=1e-5)
+
+
+@pytest.mark.parametrize("hidden", [0, 4])
+def test_a_scorer_recovers_known_probabilities_from_unscaled_features(tmp_path, hidden):
+    rng = np.random.default_rng(0)
+    inputs = rng.normal([50, 0], [10, 1], (4000, 2))
+    truth = np.array([sigmoid(0.1 * (a - 50) - b) for a, b in inputs])
+    choices = [Choice(row[None], [np.array([rng.random() < p])]) for row, p in zip(inputs, truth, strict=True)]
+    save_scorers({"s": fit_scorer(["a", "b"], choices, none_competes=True, hidden=hidden)}, tmp_path / "weights.json")
+    scores = load_scorers(tmp_path / "weights.json")["s"]({"a": inputs[:, 0], "b": inputs[:, 1]})
+    assert np.abs([*map(sigmoid, scores)] - truth).mean() < 0.025
+
+
+def test_weights_of_a_later_format_are_refused(tmp_path):
+    (tmp_path / "weights.json").write_text(json.dumps({"version": 99}))
+    with pytest.raises(ValueError, match="format 99"):
+        load_scorers(tmp_path / "weights.json")
+
+
+def test_fitting_from_nothing_makes_scorers_of_the_shipped_shape_that_find_the_sentence(
+    skt_checkpoint, gnr_parts, monkeypatch
+):
+    def scene(row):
+        start, text = row["answers"]["answer_start"], row["answers"]["text"]
+        evidence = [{"document": "a", "start": own, "end": own + 3} for own in start]
+        turn = AskedTurn(user=row["question"], evidence=evidence, answers=text)
+        return Scene("short", {"a": row["context"], "b": "The fox is red."}, [[(turn, False), (turn, True)]])
+
+    models = {"model": hf_kgd.load(skt_checkpoint), "reader": make_pipeline("transformer", gnr_parts)}
+    fitted = fit_ranker([*map(scene, make_rows(30, unanswerable=0.3))], **models)
+    assert {name: [*own.linear] for name, own in fitted.items()} == {
+        n: [*own.linear] for n, own in load_scorers().items()
+    }
+
+    monkeypatch.setattr("hf_kgd.assistant.assistant.load_scorers", lambda: fitted)
+    for row in make_rows(10, seed=1, unanswerable=0.3):
+        reply = hf_kgd.Assistant.from_texts({"a": row["context"], "b": "The fox is red."}, **models).reply(
+            row["question"]
+        )
+        assert [row["question"].split()[2] in own["text"] for own in reply["sources"]] == [True] * len(
+            row["answers"]["text"]
+        )
