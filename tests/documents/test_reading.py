@@ -169,3 +169,10 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path):
         file.truncate(60_000_000)
     with pytest.raises(InputError, match="holds 60 MB, and the limit is 50 MB"):
         read_document(tmp_path / "a.html")
+
+
+def test_a_file_with_no_extension_is_a_document_if_it_is_text(tmp_path):
+    files = {"README": b"Read me.", "tool": b"\x7fELF\0", "run": b"#!/bin/sh", "a.PPTX": b"", "a.py": b"pass"}
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    assert [name for name in files if reading.is_document(tmp_path / name)] == ["README", "a.PPTX"]

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from ..documents.reading import Document
-from ..documents.sentences import Sentence, written_span
+from ..documents.sentences import Sentence, page_at, written_span
 from ..errors import InputError
 from ..models.registry import GNRPipeline
 
@@ -40,7 +40,7 @@ def ask(pipe: GNRPipeline, question: str, documents: Sequence[Document]) -> dict
         "start": start,
         "end": end,
         "path": document.path,
-        "page": opening.page,
+        "page": page_at(opening, start),
         "headings": list(opening.headings),
         "sentence": {"start": opening.start, "end": closing.end, "text": document.text[opening.start : closing.end]},
         "doubtful": not answers[0]["answer"],

@@ -12,10 +12,8 @@ from .output import one_line
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("question", metavar="QUESTION")
-    parser.add_argument(
-        "documents", nargs="+", metavar="DOCS", help="text, Markdown, HTML, PDF and DOCX files, or folders"
-    )
-    parser.add_argument("--encoding", default="utf-8", help="of text, Markdown and HTML files (%(default)s)")
+    parser.add_argument("documents", nargs="+", metavar="DOCS", help="documents, or folders of them")
+    parser.add_argument("--encoding", help="of the files that are text (UTF-8, or what an HTML page declares)")
     parser.add_argument("--model", default="qa", help="a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("--precision", choices=["fp32", "bf16", "int8"], help="int8 is the fastest on a CPU")
     parser.add_argument("--json", action="store_true", help="print the answer as one JSON object")

@@ -15,10 +15,8 @@ _ROWS_FILE = re.compile(r"\.(?:jsonl?|ndjson|parquet)(?:\.(?:gz|bz2|xz|lzma|zst|
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", help="text, HTML, PDF or DOCX; - for standard input; or rows in .jsonl or .parquet"
-    )
-    parser.add_argument("--encoding", default="utf-8", help="of text and HTML (%(default)s)")
+    parser.add_argument("file", metavar="FILE", help="a document; - for standard input; or rows in .jsonl or .parquet")
+    parser.add_argument("--encoding", help="of a file that is text (UTF-8, or what an HTML page declares)")
     parser.add_argument("--kb", metavar="KB", help="a knowledge base from `hf-kgd kb`, in place of the model's own")
     parser.add_argument("--model", default="linker", help="a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("--json", action="store_true", help="print a JSON list of mentions; for rows, one per line")
@@ -58,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
             print(f"row {number}  " * has_rows + _report(result, titles))
 
 
-def _read_text(name: str, encoding: str) -> tuple[str, list[Any]]:
+def _read_text(name: str, encoding: str | None) -> tuple[str, list[Any]]:
     """The text and, if it was extracted, its sentences: offsets alone would not lead back to the file."""
     from ..documents.reading import EXTRACTED_SUFFIXES, decode_text, read_document
 

@@ -2,32 +2,37 @@
 
 import logging
 import os
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 
 from tqdm import tqdm
 
 from ..errors import InputError
-from .formats.blocks import Block, Part
-from .formats.docx import docx_parts
-from .formats.html import html_parts
-from .sentences import INVISIBLE, Sentence, split_blocks, split_text
+from .formats.blocks import INVISIBLE, Block, Part, Unread, check_length
+from .formats.decoding import check_encoding, decode_page, decode_text
+from .formats.inline import without_private_codes
+from .sentences import Sentence, split_blocks, split_text
 
 logger = logging.getLogger(__name__)
 
-READER_VERSION = 5  # Indexes key on it: raise it whenever a file's text or sentences change.
+READER_VERSION = 6  # Indexes key on it: raise it whenever a file's text or sentences change.
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
-EXTRACTED_SUFFIXES = (*HTML_SUFFIXES, ".pdf", ".docx")
+# Each names a module of `formats` and its function `NAME_parts`, which is imported when such a file is met.
+_TEXT_READERS = dict.fromkeys(HTML_SUFFIXES, "html") | {".csv": "delimited", ".tsv": "delimited", ".rst": "rst"}
+_BINARY_READERS = {f".{name}": name for name in ("pdf", "docx", "odt", "xlsx", "pptx", "epub")} | {".eml": "mail"}
+EXTRACTED_SUFFIXES = (*_TEXT_READERS, *_BINARY_READERS)
 SUFFIXES = (".txt", *MARKDOWN_SUFFIXES, *EXTRACTED_SUFFIXES)
+KINDS = "text, Markdown, RST, HTML, PDF, DOCX, ODT, XLSX, CSV, TSV, PPTX, EPUB or EML"
+
 MAX_FILE_BYTES = 200_000_000
-MAX_MARKUP_BYTES = 50_000_000  # for Markdown and HTML, whose parsers hold many times their input
-MAX_EXTRACTED_CHARACTERS = 50_000_000
+MAX_MARKUP_BYTES = 50_000_000  # for text whose parser holds many times its input
+MAX_RST_BYTES = 2_000_000  # docutils is slow
 MAX_TOTAL_BYTES = 25_000_000  # of text, for `read_documents`, which holds it all
 
-_KINDS = ".txt, .md, .html, .pdf or .docx"
+_MAX_BYTES = dict.fromkeys((*MARKDOWN_SUFFIXES, *_TEXT_READERS, ".eml"), MAX_MARKUP_BYTES) | {".rst": MAX_RST_BYTES}
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Document:
     """A file's text, and the sentences and headings whose offsets index it.
 
     For plain text and Markdown, `text` is the decoded file and nothing more, so a CRLF counts as two characters. For
-    HTML, PDF and DOCX it is the extracted text, with a blank line after each heading, paragraph, item and row.
+    the other formats it is the extracted text, with a blank line after each heading, paragraph, item and row.
     """
 
     path: str
@@ -53,27 +58,37 @@ class Document:
         return sorted([*self.sentences, *self.headings], key=lambda sentence: sentence.start)
 
     @classmethod
-    def _from_parts(cls, path: str, parts: Iterable[Part]) -> "Document":
-        texts, blocks, page_starts, pages, start = [], [], [], [], 0
+    def _from_parts(cls, path: str, parts: Iterable[Part | Unread]) -> "Document":
+        texts, blocks, warnings, end = [], [], [], -2
         for part in parts:
-            if text := part.text if part.text.isascii() else part.text.translate(INVISIBLE):
-                texts.append("- " * part.is_item + text)
-                start += 2 * part.is_item
-                blocks.append(Block(start, start + len(text), part.kind, part.level))
-                blocks[-1].put(text, start, start + len(text))
-                page_starts += [start + offset for offset, _ in part.pages]
-                pages += [page for _, page in part.pages]
-                if (start := start + len(text) + 2) > MAX_EXTRACTED_CHARACTERS:
-                    raise InputError(f"it has more than {MAX_EXTRACTED_CHARACTERS:,} characters, the limit. Split it.")
+            if isinstance(part, Unread):
+                warnings.append(part.message)
+                continue
+            if not part.text.isascii():
+                part = part._replace(text=without_private_codes(part.text.translate(INVISIBLE)))
+            if not part.text.strip():
+                continue
+            opening, text = _with_marker(part)
+            start = end + 2 + len(opening)
+            check_length(end := start + len(text))
+            texts.append(opening + text)
+            blocks.append(block := Block(start, end, part.kind, part.level))
+            block.put(text, start, end)
+            block.part, block.cells = part, part.cells
         text = "\n\n".join(texts)
-        sentences, headings = (
-            [one._replace(page=pages[bisect_right(page_starts, one.start) - 1]) for one in found] if pages else found
-            for found in split_blocks(text, blocks)
-        )
-        return cls(path, text, sentences, headings)
+        return cls(path, text, *split_blocks(text, blocks), warning=" ".join(warnings))
 
 
-def read_documents(paths: Iterable[str | os.PathLike], encoding: str = "utf-8") -> list[Document]:
+def _with_marker(part: Part) -> tuple[str, str]:
+    """An item's indent and bullet, and its text. A number is part of the text, since people ask for clause 2.2."""
+    if part.kind in ("code", "row"):
+        return "", part.text
+    text = part.text if part.marker in ("", "-") else f"{part.marker} {part.text}"
+    has_bullet = bool(part.marker) and not part.marker[0].isdigit()
+    return "" if part.kind == "heading" else "  " * part.depth + "- " * has_bullet, text
+
+
+def read_documents(paths: Iterable[str | os.PathLike], encoding: str | None = None) -> list[Document]:
     """The documents of `find_files`. One that cannot be read is named in a warning, unless none can."""
     check_encoding(encoding)
     files = find_files(paths)
@@ -103,41 +118,48 @@ def read_documents(paths: Iterable[str | os.PathLike], encoding: str = "utf-8") 
     return documents
 
 
-def read_document(path: str | os.PathLike, encoding: str = "utf-8") -> Document:
+def read_document(path: str | os.PathLike, encoding: str | None = None) -> Document:
     """One file's text and sentences, or an `InputError` that says why there are none.
 
-    `encoding` is that of plain text, Markdown and HTML.
+    `encoding` is that of the formats that are text. Without it they are UTF-8, or what an HTML page declares.
     """
     file = Path(path)
     name, suffix = str(file), file.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"{file} is not a {_KINDS} file. Save it as one.")
-    content = _read_bytes(file, MAX_MARKUP_BYTES if suffix in MARKDOWN_SUFFIXES + HTML_SUFFIXES else MAX_FILE_BYTES)
-    text = "" if suffix in (".pdf", ".docx") else decode_text(content, file, encoding)
+    if suffix and suffix not in SUFFIXES:
+        raise InputError(f"{file} is not a {KINDS} file. Save it as one.")
+    content = _read_bytes(file, _MAX_BYTES.get(suffix, MAX_FILE_BYTES))
+    decode = decode_page if suffix in HTML_SUFFIXES else decode_text
+    text = "" if suffix in _BINARY_READERS else decode(content, file, encoding)
     try:
-        if suffix == ".pdf" and content:
-            document = _read_pdf(name, content)
-        elif suffix == ".docx" and content:
-            document = Document._from_parts(name, docx_parts(content))
-        elif suffix in HTML_SUFFIXES:
-            document = Document._from_parts(name, html_parts(text))
+        if suffix in EXTRACTED_SUFFIXES and content:
+            reader = _BINARY_READERS.get(suffix) or _TEXT_READERS[suffix]
+            read = getattr(import_module(f".formats.{reader}", __package__), f"{reader}_parts")
+            source = text if suffix in _TEXT_READERS else content
+            document = Document._from_parts(name, read(source, encoding) if reader == "mail" else read(source))
         else:
             document = Document.from_text(name, text)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{file} is nested too deeply to be read. Flatten it, or save it as text.") from None
     if not document.sentences:
-        raise InputError(f"{file} is empty, or shows no text. Add text to it, or leave it out.")
+        cause = f": {document.warning}" if document.warning else ". Add text to it, or leave it out."
+        raise InputError(f"{file} is empty, or shows no text{cause}")
     if document.warning:
         logger.warning(f"{file}: {document.warning}")
     return document
 
 
-def _read_pdf(name: str, content: bytes) -> Document:
-    from .formats.pdf import pdf_parts, unread_pages
-    from .formats.pdf_pages import read_pages
-
-    pages = read_pages(content)
-    return replace(Document._from_parts(name, pdf_parts(pages)), warning=unread_pages(pages))
+def is_document(file: str | Path) -> bool:
+    """By its name. Only a file with no extension is opened, to tell a README from a program."""
+    if suffix := os.path.splitext(file)[1]:  # noqa: PTH122 (a `Path` for each file slows a folder's scan)
+        return suffix.lower() in SUFFIXES
+    try:
+        with Path(file).open("rb") as stream:
+            opening = stream.read(1024)
+    except OSError:
+        return True  # so that `read_document` names the cause
+    return b"\0" not in opening and not opening.startswith((b"#!", b"%PDF", b"-----BEGIN"))
 
 
 def _read_bytes(file: Path, limit: int) -> bytes:
@@ -147,29 +169,6 @@ def _read_bytes(file: Path, limit: int) -> bytes:
         return file.read_bytes()
     except OSError as error:
         raise InputError(f"{file} cannot be opened: {error.strerror}. Check the path and its permissions.") from None
-
-
-def decode_text(content: bytes, source: str | Path, encoding: str) -> str:
-    """Line ends and a byte order mark stay as they are."""
-    binary = f"{source} holds NUL bytes, as binary and UTF-16 files do. If it is text, try --encoding utf-16."
-    check_encoding(encoding)
-    try:
-        text = content.decode(encoding)
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        mend = f"Save it as {encoding.upper()}, or name its encoding, as in --encoding cp1252."
-        other = f"{source}, line {line}: this is not {encoding.upper()} text. {mend}"
-        raise InputError(binary if b"\0" in content else other) from None
-    if "\0" in text:
-        raise InputError(binary)
-    return text
-
-
-def check_encoding(encoding: str) -> None:
-    try:
-        "a".encode(encoding)
-    except (LookupError, UnicodeError):
-        raise InputError(f"{encoding} is not an encoding. Name one such as cp1252, utf-16 or shift_jis.") from None
 
 
 def check_paths(paths: Iterable[str | os.PathLike]) -> None:
@@ -186,13 +185,13 @@ def find_files(paths: Iterable[str | os.PathLike]) -> list[Path]:
     for path in named:
         for file in sorted(_walk(path)) if path.is_dir() else [path]:
             found.setdefault(file.resolve(), file)
-    files = [file for file in found.values() if file.suffix.lower() in SUFFIXES]
+    files = [file for file in found.values() if is_document(file)]
     if named and not files:
         if named[0].is_dir():
-            raise InputError(f"{named[0]} holds no {_KINDS} file. Name another folder.")
-        raise InputError(f"{named[0]} is not a {_KINDS} file. Save it as one.")
-    if others := [file for file in found.values() if file.suffix.lower() not in SUFFIXES]:
-        logger.warning(f"Skipped {len(others):,} of {len(found):,} files as not {_KINDS}, such as {others[0]}.")
+            raise InputError(f"{named[0]} holds no {KINDS} file. Name another folder.")
+        raise InputError(f"{named[0]} is not a {KINDS} file. Save it as one.")
+    if others := [file for file in found.values() if not is_document(file)]:
+        logger.warning(f"Skipped {len(others):,} of {len(found):,} files as not {KINDS}, such as {others[0]}.")
     return files
 
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -9,17 +10,17 @@ from typing import NamedTuple
 
 from sentencex import get_sentence_boundaries
 
-from .formats.blocks import Block, Kind
+from .formats.blocks import Block, Cells, Kind, one_line
 from .formats.markdown import markdown_blocks
 from .formats.plain import text_blocks
 
 MAX_SENTENCE_LENGTH = 600
-INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff"))
 
 _LINE = re.compile(r"\S.*")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _PART = re.compile(rf".{{{MAX_SENTENCE_LENGTH // 3},{MAX_SENTENCE_LENGTH - 1}}}[;:,] |.{{1,{MAX_SENTENCE_LENGTH}}}\s")
 _TOKEN = re.compile(r"(?:[^\W_]|&#?\w+;)+|\S")
+_ITEM_NUMBER = re.compile(r"(?:(?:Article|Clause|Section|Step|§) )?\(?(?:\d{1,3}(?:\.\d+)*|[A-Za-z]|[ivx]+|[IVX]+)\. ")
 _LONGEST_HEADING = 300
 _WINDOW = 5000  # characters that the splitter gets at once: its time grows faster than its input
 
@@ -30,8 +31,29 @@ class Sentence(NamedTuple):
     plain: str  # as a model should read it: on one line, without marks, and a table's values after their columns' names
     headings: tuple[str, ...]  # the outermost first
     paragraph: int
-    page: int | None = None  # of a PDF, from 1, on which the sentence starts
+    page: int | None = None  # the page of a PDF or the slide of a deck on which the sentence starts, from 1
     kind: Kind = "prose"
+    page_break: int | None = None  # the offset at which the next page starts, if the sentence runs on to it
+    row: int | None = None  # of a spreadsheet or a CSV file, as its program numbers it
+    cells: Cells = ()  # of a row, in `plain`: see `row_cells`
+    ocr: bool = False  # whether it was recognised in a picture
+
+
+def page_at(sentence: Sentence, offset: int) -> int | None:
+    """The page of a character of the sentence. `offset` counts in the document's text."""
+    if sentence.page is None or sentence.page_break is None:
+        return sentence.page
+    return sentence.page + (offset >= sentence.page_break)
+
+
+def row_cells(sentence: Sentence) -> list[tuple[str, int, int]]:
+    """Each cell's column name, which may be empty, and where its value stands in `plain`.
+
+    >>> [row] = split_sentences("| | Price |\\n|-|-|\\n| Lamp | **55** |", markdown=True)
+    >>> row.plain, row_cells(row)
+    ('Lamp, Price: 55.', [('', 0, 4), ('Price', 13, 15)])
+    """
+    return [(sentence.plain[left:right], start, end) for left, right, start, end in sentence.cells]
 
 
 def split_sentences(text: str, markdown: bool = False) -> list[Sentence]:
@@ -56,17 +78,16 @@ def split_blocks(source: str, blocks: Iterable[Block]) -> tuple[list[Sentence], 
     headings: tuple[str, ...] = ()
     bare_level = None  # of the last heading, while nothing stands under it
     for paragraph, block in enumerate(blocks):
-        found = list(_sentences(source, block))
-        if block.kind == "heading" and len(found) == 1 and len(found[0][2]) <= _LONGEST_HEADING:
+        found = list(_sentences(source, block, headings, paragraph))
+        if block.kind == "heading" and len(found) == 1 and len(found[0].plain) <= _LONGEST_HEADING:
             if bare_level is not None and block.level <= bare_level:
                 sentences.append(titles.pop())
             outline = {level: above for level, above in outline.items() if level < block.level}
-            outline[block.level] = found[0][2]
+            outline[block.level] = found[0].plain
             headings, bare_level = tuple(outline.values()), block.level
-            titles.append(Sentence(*found[0], headings, paragraph, kind="heading"))
+            titles.append(found[0]._replace(headings=headings, kind="heading"))
         elif found:
-            kind = "prose" if block.kind == "heading" else block.kind
-            sentences += [Sentence(*sentence, headings, paragraph, kind=kind) for sentence in found]
+            sentences += found
             bare_level = None
     if bare_level is not None:
         sentences.append(titles.pop())
@@ -96,24 +117,72 @@ def written_span(text: str, sentence: Sentence, start: int, end: int) -> tuple[i
     return (found[0].start(), found[-1].end()) if found else (sentence.start, sentence.end)
 
 
-def _sentences(source: str, block: Block) -> Iterator[tuple[int, int, str]]:
-    for line in _LINE.finditer(block.text()):
-        text, offset = line.group(), line.start()
-        for left, right in pairwise([0, *(_starts(text) if block.kind == "prose" else ()), len(text)]):
-            while left < right:
-                stop = right
-                if right - left > MAX_SENTENCE_LENGTH:
-                    part = _PART.match(text, left, right)
-                    stop = part.end() if part else left + MAX_SENTENCE_LENGTH
-                piece = text[left:stop]
-                if _ALPHANUMERIC.search(piece):
-                    start, end = block.span(offset + stop - len(piece.lstrip()), offset + left + len(piece.rstrip()))
-                    if (written := source[start:end]).strip():
-                        plain = piece.strip()
-                        if "  " in plain or not plain.isprintable():
-                            plain = " ".join(plain.translate(INVISIBLE).split())
-                        yield end - len(written.lstrip()), start + len(written.rstrip()), plain
+def _sentences(source: str, block: Block, headings: tuple[str, ...], paragraph: int) -> Iterator[Sentence]:
+    kind, part, text = "prose" if block.kind == "heading" else block.kind, block.part, block.text()
+    for left, right in _stretches(text, block):
+        piece = text[left:right]
+        if not _ALPHANUMERIC.search(piece) and not (
+            kind == "code" and one_line(piece)
+        ):  # A closing brace is a line too.
+            continue
+        left, plain = right - len(piece.lstrip()), piece.strip()
+        start, end = block.span(left, left + len(plain))
+        if not (written := source[start:end]).strip():
+            continue
+        start, end = end - len(written.lstrip()), start + len(written.rstrip())
+        cells = _cells(block.cells, left, plain) if block.cells else ()
+        if "  " in plain or not plain.isprintable():
+            plain = one_line(plain)
+        if part is None:
+            yield Sentence(start, end, plain, headings, paragraph, kind=kind, cells=cells)
+        else:
+            page, page_break = _pages(part.pages, block.end - len(part.text), start, end)
+            yield Sentence(start, end, plain, headings, paragraph, page, kind, page_break, part.row, cells, part.ocr)
+
+
+def _stretches(text: str, block: Block) -> Iterator[tuple[int, int]]:
+    """Where each sentence stands in the block's text, or each part of a long one."""
+    for line in _LINE.finditer(text):
+        offset = line.start()
+        starts = [offset + start for start in _starts(line[0])] if block.kind == "prose" else []
+        if starts and _ITEM_NUMBER.fullmatch(text, offset, starts[0]):
+            del starts[0]
+        for left, right in pairwise([offset, *starts, line.end()]):
+            while right - left > MAX_SENTENCE_LENGTH:
+                stop = left + MAX_SENTENCE_LENGTH
+                cell = bisect_right(block.cells, stop, key=lambda cell: cell[0]) - 1
+                if cell >= 0 and block.cells[cell][0] > left:  # A value stays with its column's name.
+                    stop = block.cells[cell][0]
+                elif part := _PART.match(text, left, right):
+                    stop = part.end()
+                yield left, stop
                 left = stop
+            yield left, right
+
+
+def _cells(cells: Cells, offset: int, text: str) -> Cells:
+    """Those in the part of a row that starts at `offset`, counted in what `one_line` makes of its text."""
+    is_clean = "  " not in text and text.isprintable()
+    if is_clean and not offset and cells[-1][3] <= len(text):
+        return cells
+
+    def place(at: int, is_start: bool) -> int:
+        before = text[: max(at - offset, 0)]
+        return len(before) if is_clean else len(one_line(before + "x" * is_start)) - is_start
+
+    first = bisect_right(cells, offset, key=lambda cell: cell[3])
+    inside = cells[first : bisect_left(cells, offset + len(text), key=lambda cell: cell[2])]
+    placed = ((place(a, True), place(b, a == b), place(c, True), place(d, False)) for a, b, c, d in inside)
+    return tuple(cell for cell in placed if cell[2] < cell[3])
+
+
+def _pages(pages: tuple[tuple[int, int], ...], offset: int, start: int, end: int) -> tuple[int | None, int | None]:
+    """The page on which a sentence starts, and where in it the next one does."""
+    if not pages:
+        return None, None
+    ahead = max(bisect_right(pages, start - offset, key=lambda page: page[0]), 1)
+    runs_on = ahead < len(pages) and offset + pages[ahead][0] < end
+    return pages[ahead - 1][1], offset + pages[ahead][0] if runs_on else None
 
 
 def _starts(line: str) -> Iterator[int]:

@@ -1,20 +1,25 @@
 import pytest
 
-from hf_kgd.documents.reading import read_document
+from hf_kgd.documents.reading import EXTRACTED_SUFFIXES, read_document
 
 
 @pytest.fixture
-def read(tmp_path):
-    """Saves a file, and gives its sentences."""
+def document(tmp_path):
+    """Saves a file, and reads it."""
 
-    def read(name, content):
+    def document(name, content, encoding=None):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        document = read_document(tmp_path / name)
-        if not name.endswith((".md", ".txt")):
-            assert all(document.text[s.start : s.end] == s.plain for s in document.in_order())
-        return document.sentences
+        read = read_document(tmp_path / name, encoding)
+        if name.lower().endswith(EXTRACTED_SUFFIXES):
+            assert all(read.text[s.start : s.end].split() == s.plain.split() for s in read.in_order())
+        return read
 
-    return read
+    return document
+
+
+@pytest.fixture
+def read(document):
+    return lambda name, content: document(name, content).sentences
 
 
 @pytest.fixture

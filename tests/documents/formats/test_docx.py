@@ -1,15 +1,9 @@
-import io
-import zipfile
-
 import docx
 import pytest
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml.ns import nsdecls
 from tiny_documents import word_file
-
-from hf_kgd import InputError
-from hf_kgd.documents.formats import docx as reader
 
 
 def test_headings_lists_and_tables(read):
@@ -28,7 +22,7 @@ def test_headings_lists_and_tables(read):
 
     assert [(" > ".join(s.headings), s.plain) for s in read("A.DOCX", word_file(build))] == [
         ("Guide > Bring", "boots"),
-        ("Guide > Bring", "a coat"),
+        ("Guide > Bring", "1. a coat"),
         ("Guide > Bring > Prices", "Site: Tower, Ticket: Adult, Price: 18."),
         ("Guide > Bring > Prices", "Site: Tower, Ticket: Child, Price: 9."),
     ]
@@ -69,25 +63,71 @@ def test_links_changes_fields_boxes_and_footnotes_read_as_word_shows_them(plain)
     assert plain("a.docx", word_file(build)) == ["Ask Ada Voss today.", "In a box.", "A note."]
 
 
-def zipped(name, content):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(name, content)
-    return file.getvalue()
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def written(*paragraphs, numbering=()):
+    def build(document):
+        document.styles.add_style("Old", 2).font.strike = True
+        for xml in paragraphs:
+            document.element.body.sectPr.addprevious(docx.oxml.parse_xml(f"<w:p {nsdecls('w', 'm')}>{xml}</w:p>"))
+        for xml in numbering:
+            document.part.numbering_part.element.extend(docx.oxml.parse_xml(f"<x {nsdecls('w')}>{xml}</x>"))
+
+    return word_file(build)
+
+
+def math(tag, **children):
+    inner = "".join(f"<m:{name}><m:r><m:t>{text}</m:t></m:r></m:{name}>" for name, text in children.items())
+    return f"<m:oMath><m:{tag}>{inner}</m:{tag}></m:oMath>"
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("xml", "expected"),
     [
-        (b"\xd0\xcf\x11\xe0" + bytes(600), "locked with a password"),
-        (word_file(lambda document: None)[:2000], "damaged"),
-        (zipped("a.txt", "Text."), "not a .docx"),
-        (zipped("word/document.xml", " " * 3_000_000), "unpacks to 3 MB, and the limit is 2 MB"),
-        (word_file(lambda document: None), "is empty"),
+        (run("pH ") + '<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>' + run(" 7"), "pH ≥ 7"),
+        (run("4 k") + run("W", '<w:rFonts w:ascii="Symbol"/>'), "4 kΩ"),
+        (run("O", '<w:rFonts w:ascii="Wingdings 2"/>') + run(" Pets"), "✗ Pets"),
+        (
+            "<w:r><w:fldChar><w:ffData><w:checkBox><w:checked/></w:checkBox></w:ffData></w:fldChar></w:r>"
+            + run(" Tea"),
+            "☒ Tea",
+        ),
+        (run("Add 3") + math("f", num="1", den="4") + run(" cups"), "Add 3 1/4 cups"),
+        (math("f", num="a+b", den="2"), "(a+b)/2"),
+        (math("rad", deg="3", e="27"), "27^(1/3)"),
+        (math("sSup", e="10", sup="n+1"), "10^(n+1)"),
+        (run("Pay ") + run("9", "<w:dstrike/>") + run("8", '<w:rStyle w:val="Old"/>') + run("7"), "Pay 7"),
+        (run("Pay 8", '<w:rStyle w:val="Old"/><w:strike w:val="false"/>'), "Pay 8"),
+        (run("It cost 12") + run("a", '<w:vertAlign w:val="superscript"/>'), "It cost 12^a"),
     ],
-    ids=range(5),
 )
-def test_bad_files_are_named(read, monkeypatch, content, message):
-    monkeypatch.setattr(reader, "MAX_XML_BYTES", 2_000_000)
-    with pytest.raises(InputError, match=rf"a\.docx.*{message}"):
-        read("a.docx", content)
+def test_values_keep_their_meaning(plain, xml, expected):
+    assert plain("a.docx", written(xml)) == [expected]
+
+
+@pytest.mark.parametrize("line", ["Rent falls due on 3 May", "Do not feed the gulls", "Visitors sign in at reception"])
+def test_a_bold_sentence_can_be_an_answer(plain, line):
+    assert plain("a.docx", written(run(line, "<w:b/>"), run("Thanks."))) == [line, "Thanks."]
+
+
+def test_automatic_numbers_count_as_in_word(document):
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:numFmt w:val="{style}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        for depth, (style, text) in enumerate([("decimal", "%1."), ("decimal", "%1.%2"), ("lowerRoman", "(%3)")])
+    )
+    restart = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="7"/></w:lvlOverride>'
+    numbering = [f'<w:abstractNum w:abstractNumId="50">{levels}</w:abstractNum>']
+    numbering += [
+        f'<w:num w:numId="{n}"><w:abstractNumId w:val="50"/>{x}</w:num>' for n, x in [(60, ""), (61, restart)]
+    ]
+    items = [(60, 0), (60, 1), (60, 2), (60, 2), (60, 0), (60, 1), (61, 0), (61, 0), (0, 0)]
+    xml = [
+        f'<w:pPr><w:numPr><w:ilvl w:val="{at}"/><w:numId w:val="{n}"/></w:numPr></w:pPr>{run("Pay.")}'
+        for n, at in items
+    ]
+    read = document("a.docx", written(*xml, numbering=numbering))
+    markers = ["1. ", "  1.1 ", "    - (i) ", "    - (ii) ", "2. ", "  2.1 ", "7. ", "8. ", ""]
+    assert read.text.split("\n\n") == [f"{marker}Pay." for marker in markers]
+    assert [s.plain for s in read.sentences] == [f"{marker.lstrip(' -')}Pay." for marker in markers]

@@ -90,4 +90,53 @@ def test_nesting_just_under_the_limit_is_read(plain):
 
 def test_the_extracted_text_keeps_blocks_and_items_apart(tmp_path):
     (tmp_path / "a.html").write_text("<h1>Trip</h1>Bring:<ol><li><p>boots</p><li>a coat</ol>")
-    assert read_document(tmp_path / "a.html").text == "Trip\n\nBring:\n\n- boots\n\n- a coat"
+    assert read_document(tmp_path / "a.html").text == "Trip\n\nBring:\n\n1. boots\n\n2. a coat"
+
+
+def test_lists_nest_and_code_keeps_its_indentation(document):
+    page = "<ol start=4><li>Pack<ul><li>boots</ul><li>Run<pre>\n  if a:\n      b()\n</pre></ol>"
+    assert document("a.html", page).text == "4. Pack\n\n  - boots\n\n5. Run\n\nif a:\n    b()"
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("Pay <s>9</s><strike>8</strike><b style='text-decoration: underline line-through'>6</b>7", ["Pay 7"]),
+        ("<style>.c1{color:red;text-decoration:line-through}</style>Pay <span class='a c1'>9</span>7", ["Pay 7"]),
+        ("Add 3<math><mfrac><mn>1</mn><mn>4</mn></mfrac></math>", ["Add 3 1/4"]),
+        ("<math><mn>3</mn><mfrac><mn>1</mn><mn>4</mn></mfrac></math>", ["3 1/4"]),
+        ("<math><msqrt><msup><mi>x</mi><mn>2</mn></msup><mo>+</mo><mn>1</mn></msqrt></math>", ["√(x^2+1)"]),
+        ("Add 3<sup>1</sup>/<sub>4</sub>", ["Add 3 1/4"]),
+        ("It has 70<sup><a href='notes.html#b'>b</a></sup> beds", ["It has 70 beds"]),
+        ("<font face='Symbol, serif'>m</font>m", ["μm"]),
+        ("<input type=checkbox checked>Tea <input type=checkbox>Milk", ["☒ Tea ☐ Milk"]),
+        ("<dl><div><dt>Bail<dd>9 euros<dd>in cash</div><dt>Key</dl>", ["Bail: 9 euros", "Bail: in cash", "Key"]),
+    ],
+)
+def test_values_keep_their_meaning(plain, page, expected):
+    assert plain("a.html", page) == expected
+
+
+LINKS = "<a href=/>Home</a> | <a href=/a>Shop</a> | <a href=/b>About</a>"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<header>{LINKS}</header><p>Soup costs 5.<footer>All rights reserved.</footer>",
+        f"<div>{LINKS}</div><p>Soup costs 5.</p><div id=footer>All rights reserved.</div>",
+        f"<div><div class=top-menu>{LINKS}</div><div class=menu>Soup costs 5.</div></div>",
+        f"<header>Inn</header><main>Soup costs 5.</main><aside>{LINKS}</aside>",
+        "<article><footer>Soup costs 5.</footer></article>",
+    ],
+)
+def test_a_sites_menus_and_footers_are_not_content(plain, page):
+    assert plain("a.html", page) == ["Soup costs 5."]
+
+
+def test_a_page_is_read_in_the_charset_that_it_declares_unless_one_is_named(document):
+    page = '<meta http-equiv="Content-Type" content="text/html; charset=iso-8859-1">Café: 3 €'
+    assert document("a.html", page.encode("cp1252")).text == "Café: 3 €"
+    assert document("a.html", page.encode(), "utf-8").text == "Café: 3 €"
+    with pytest.raises(InputError, match="not UTF-8"):
+        document("a.html", "Café".encode("cp1252"))

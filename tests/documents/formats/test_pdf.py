@@ -3,7 +3,13 @@ from tiny_documents import PICTURE, line, lines, pdf
 
 from hf_kgd import InputError
 from hf_kgd.documents import reading
-from hf_kgd.documents.formats import pdf_pages
+from hf_kgd.documents.formats import pdf_ocr, pdf_pages
+from hf_kgd.documents.sentences import page_at
+
+
+@pytest.fixture(autouse=True)
+def without_ocr(monkeypatch):
+    monkeypatch.setattr(pdf_ocr, "is_installed", lambda: False)
 
 
 def test_sentences_cross_lines_and_pages_past_headers_and_footnotes(read):
@@ -113,7 +119,7 @@ def test_scanned_pages_are_named_and_the_rest_is_read(read, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (pdf(PICTURE), "is scanned"),
+        (pdf(PICTURE), r"is scanned.*pip install .*\[ocr\]"),
         (pdf(PICTURE + line("Scanned by an app", 780)), "is scanned"),
         (pdf(lines("Text."), locked=True), "locked with a password"),
         (pdf(lines("Text."))[:100], "damaged"),
@@ -128,3 +134,65 @@ def test_bad_files_are_named(read, monkeypatch, content, message):
     monkeypatch.setattr(pdf_pages, "MAX_PAGES", 3)
     with pytest.raises(InputError, match=rf"a\.pdf.*{message}"):
         read("a.pdf", content)
+
+
+def test_each_word_of_a_sentence_knows_its_page(document):
+    read = document("a.pdf", pdf(lines("It is old. The tower was built by the"), lines("engineer Ada Voss.")))
+    assert [page_at(read.sentences[1], read.text.index(word)) for word in ("built", "engineer", "Voss")] == [1, 2, 2]
+    assert read.sentences[0].page_break is None
+
+
+# In "Pay 99 77 now.", the 99 runs from 94 to 106, on a baseline at 692.
+@pytest.mark.parametrize(
+    ("drawing", "annotations", "expected"),
+    [
+        (b"94 695 m 106.5 695 l S", [], "Pay 77 now."),
+        (b"94 695 12.5 0.6 re f", [], "Pay 77 now."),
+        (b"94 695 m 106.5 695 l 300 100 m 400 100 l S", [], "Pay 77 now."),
+        (
+            b"",
+            ["/Subtype /StrikeOut /Rect [94 689 107 702] /QuadPoints [94 702 107 702 94 689 107 689]"],
+            "Pay 77 now.",
+        ),
+        (b"94 690.5 m 106.5 690.5 l S", [], "Pay 99 77 now."),
+        (b"20 695 m 590 695 l S", [], "Pay 99 77 now."),
+    ],
+)
+def test_text_under_a_line_is_struck_out(plain, drawing, annotations, expected):
+    assert plain("a.pdf", pdf(line("Pay 99 77 now.", 100) + drawing, annotations=annotations)) == [expected]
+
+
+def test_a_forms_values_follow_their_labels(plain):
+    page = line("Name", 100) + line("Town:", 100, 300) + line("Boat", 130) + line("Insured", 200, 90)
+    fields = [
+        "/FT /Tx /T (a) /V (Zoë Reed) /Rect [120 688 280 704]",
+        "/FT /Ch /Ff 131072 /T (b) /Opt [[(1) (Hull)] [(2) (Wick)]] /V (2) /Rect [340 688 480 704]",
+        "/FT /Tx /T (c) /V (Gull) /Rect [72 640 280 656]",
+        "/FT /Btn /T (d) /V /Yes /AS /Yes /AP << /N << /Yes 4 0 R >> >> /Rect [72 590 84 602]",
+        "/FT /Tx /T (e) /TU (Berth) /V (12) /Rect [72 300 280 316]",
+        "/FT /Tx /T (f) /F 2 /V (Hidden) /Rect [72 200 280 216]",
+    ]
+    content = pdf(page, annotations=[f"/Subtype /Widget {field}" for field in fields])
+    assert plain("a.pdf", content) == ["Name: Zoë Reed", "Town: Wick", "Boat: Gull", "☒ Insured", "Berth: 12"]
+
+
+def test_clauses_keep_their_numbers_and_items_their_depth(document):
+    page = b"".join(line(f"4.{n}", 80 + 20 * n) + line("Rent is due.", 80 + 20 * n, 110) for n in (1, 2))
+    page += line("1. Pack", 200) + line("• boots", 220, 90) + line("2. Go", 240)
+    expected = ["4.1 Rent is due.", "4.2 Rent is due.", "1. Pack", "  - boots", "2. Go"]
+    assert document("a.pdf", pdf(page)).text.split("\n\n") == expected
+
+
+def test_a_stacked_fraction_is_one_value(plain):
+    page = (
+        line("Add 3", 100) + line("1", 94, 103) + line("4", 108, 103) + b"102 695 8 0.5 re f " + line("cups.", 100, 113)
+    )
+    assert plain("a.pdf", pdf(page)) == ["Add 3 1/4 cups."]
+
+
+def test_a_raised_number_is_no_power_if_a_footnote_has_it(plain):
+    page = b"BT /F0 11 Tf 72 700 Td (The inn on the quay has 70) Tj 4 Ts (2) Tj 0 Ts ( beds.) Tj ET "
+    assert plain("a.pdf", pdf(page + line("2 In May.", 700, size=8))) == [
+        "The inn on the quay has 70 beds.",
+        "2 In May.",
+    ]

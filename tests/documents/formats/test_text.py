@@ -106,3 +106,31 @@ def test_code_keeps_what_would_be_a_bullet_in_prose(read):
         ("code", "- name: a"),
         ("row", "a: 1, b: 2."),
     ]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "It has ~~60~~ 70 beds.",
+        "It has ~~**60** rooms. Or [more](a)~~ 70 beds.",
+        "It has <s>60</s> <span style='text-decoration:line-through'>65</span> 70 beds.",
+        "It has 70<sup>[2](#note)</sup> beds.",
+        "It has <math><mn>70</mn></math> beds.",
+    ],
+)
+def test_struck_text_and_marks_of_notes_are_not_read(marked):
+    [sentence] = split_sentences(marked, markdown=True)
+    assert sentence.plain == "It has 70 beds."
+    assert "70" in marked[slice(*written_span(marked, sentence, 7, 9))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The lamp was lit by Ada\nVoss in 1874.",
+        "We sailed with the\nold Captain\nTomas Reed.",
+        "The fee is now\n55 euros.",
+    ],
+)
+def test_a_line_runs_on_into_a_name_or_a_number(plain, text):
+    assert plain("README", text) == [text.replace("\n", " ")]

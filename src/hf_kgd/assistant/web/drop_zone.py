@@ -15,7 +15,7 @@ _HTML = Markup("""
 <label>
   <input type="file" multiple accept="{suffixes}">
   <strong>Drop or choose files</strong>
-  <small>Text, Markdown, HTML, PDF or Word<br>{files} files and {megabytes:g} MB at most</small>
+  <small>Text, PDF, Word, Excel, slides, web pages, books or mail<br>{files} files and {megabytes:g} MB at most</small>
 </label>
 <p role="status"></p>
 <ul role="alert"></ul>

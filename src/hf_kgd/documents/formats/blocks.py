@@ -4,10 +4,13 @@ import re
 from bisect import bisect_right
 from typing import Literal, NamedTuple
 
-Kind = Literal["heading", "prose", "code", "row"]  # Code and a table's rows are not cut into sentences.
+from ...errors import InputError
 
-RAISED_NUMBER = re.compile(r"[-\u2212]?\d+")  # It is read after a ^, since 10^6 is not 106.
-STATEMENT = re.compile(r"[^\d:]+: \S")  # "Total: 420" is no heading, even in bold, and a heading cannot be an answer.
+Kind = Literal["heading", "prose", "code", "row"]  # Code and a table's rows are not cut into sentences.
+Cells = tuple[tuple[int, int, int, int], ...]  # where each column's name starts and ends, and then its value
+
+MAX_CHARACTERS = 50_000_000  # of the text that is extracted from one file
+INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff"))
 WRAP = "\t"  # stands for a line end that only wraps the text
 
 _WIDE_SPACE = re.compile(rf"\s\s+|{WRAP}")
@@ -21,7 +24,26 @@ class Part(NamedTuple):
     kind: Kind = "prose"
     level: int = 1  # of a heading: the lower, the further out
     pages: tuple[tuple[int, int], ...] = ()  # each page's first character in `text`, and its number
-    is_item: bool = False  # of a list
+    marker: str = ""  # of a list's item: "-", or its number as it is shown
+    depth: int = 0  # how many items it stands inside
+    row: int | None = None  # of a sheet
+    cells: Cells = ()
+    ocr: bool = False
+
+
+class Unread(NamedTuple):
+    """What a reader has left out of a file, for the document's warning."""
+
+    message: str
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise InputError(f"it has more than {MAX_CHARACTERS:,} characters, the limit. Split it.")
+
+
+def one_line(text: str) -> str:
+    return " ".join((text if text.isascii() else text.translate(INVISIBLE)).split())
 
 
 class Block:
@@ -33,6 +55,9 @@ class Block:
     >>> block.text(), block.span(2, 6)
     ('A tall x.', (3, 9))
     """
+
+    cells: Cells = ()
+    part: Part | None = None  # that it was made from, in extracted text
 
     def __init__(self, start: int, end: int, kind: Kind = "prose", level: int = 1) -> None:
         self.start, self.end, self.kind, self.level = start, end, kind, level
@@ -53,6 +78,10 @@ class Block:
             self._pieces.append(piece)
             self._offsets.append(self._offsets[-1] + len(piece))
             self._sources.append((start, end))
+
+    def extend(self, other: "Block") -> None:
+        for piece, source in zip(other._pieces, other._sources, strict=True):
+            self.put(piece, *source)
 
     def copy(self, text: str, start: int) -> None:
         """Read the source's own `text`, with each run of white space as one character."""

@@ -1,17 +1,23 @@
 """The text that a browser would show of a page, through lxml."""
 
 import re
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...errors import InputError
-from .blocks import RAISED_NUMBER, Part
-from .tables import MAX_COLUMNS, Cell, cell_text, table_parts
+from .blocks import Part
+from .equations import mathml_text
+from .html_hidden import drop_hidden
+from .html_styles import ClassRules, apply_classes
+from .inline import BOXES, Lowered, Raised, in_font, joined, squeezed
+from .lists import numeral
+from .table_headers import Cell
+from .tables import LONGEST_LABEL, MAX_COLUMNS, cell_text, table_parts
 
 MAX_NESTING = 256
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-HIDDEN_TAGS = "annotation datalist del iframe nav noscript rp script select style svg template title".split()  # noqa: SIM905
 BLOCK_TAGS = frozenset(
     """
     address article aside blockquote body button caption center dd details dialog div dl dt fieldset figcaption
@@ -21,49 +27,67 @@ BLOCK_TAGS = frozenset(
 ) | {*_HEADINGS}
 INLINE_TAGS = frozenset(
     """
-    a abbr b big cite code col colgroup em font i img ins kbd mark picture q s samp small source span strike
+    a abbr b big cite code col colgroup em font i img ins kbd mark picture q samp small source span
     strong sub sup tt u var video wbr
     """.split()  # noqa: SIM905
 )
 
-_NOT_SHOWN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_NOTE_MARK = re.compile(r"\[\w{1,3}\]|[¶#§↩\ufe0e]+")
+_FONT = re.compile(r"""font-family\s*:\s*["']?([\w ]+)""", re.IGNORECASE)
+_SHIFT = re.compile(r"(?:vertical-align|text-position)\s*:\s*(sup|sub)", re.IGNORECASE)
+_SCRIPTS = {"sup": Raised, "sub": Lowered}
 _BREAK = "\0"  # for <br>, while white space is squeezed: a file that holds it is refused as binary
 
 
 def html_parts(text: str) -> Iterator[Part]:
+    if (page := html_page(text)) is None:
+        return
+    parts = page_parts(page)
+    if (first := next(parts, None)) is None:
+        return
+    if page.find(".//h1") is None and (title := squeezed(page.findtext("head/title") or "", _BREAK)):
+        yield Part(title, "heading", 0)
+    yield first
+    yield from parts
+
+
+def html_page(text: str) -> Any:
+    """The page's tree, or None if it is empty."""
     from lxml import etree
 
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # A browser shows what follows these end tags, and the parser would drop it.
     page = etree.fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", text).encode(errors="replace"), parser)
     if page is None:
-        return
+        return None
     if page.xpath("boolean(" + "/*" * (MAX_NESTING + 1) + ")"):
         raise InputError(f"its tags are nested more than {MAX_NESTING} deep, which is the limit. Save it as text.")
     if fatal := parser.error_log.filter_from_fatals():
         raise InputError(f"line {fatal[0].line} cannot be read as HTML ({fatal[0].message.strip()}). Save it as text.")
-    parts = _parts(page)
-    if (first := next(parts, None)) is None:
-        return
-    if page.find(".//h1") is None and (title := _squeeze(page.findtext("head/title") or "")):
-        yield Part(title, "heading", 0)
-    yield first
-    yield from parts
+    for entry in page.xpath("//dd/dd"):  # The parser does not end a definition where the next starts.
+        entry.getparent().addnext(entry)
+    return page
 
 
-def _parts(element: Any) -> Iterator[Part]:
+def page_parts(page: Any, rules: ClassRules | None = None) -> Iterator[Part]:
+    """`rules` are those of the style sheets that the page links to."""
+    apply_classes(page, rules or {})
+    drop_hidden(page)
+    for body in page.iterchildren("body"):
+        yield from _parts(_flow(body))
+
+
+def _parts(flow: Iterable[str | Part]) -> Iterator[Part]:
     run: list[str] = []
-    for item in _flow(element):
+    for item in flow:
         if isinstance(item, str):
             run.append(item)
             continue
-        if text := _squeeze("".join(run)):
+        if run and (text := squeezed(joined(run), _BREAK)):
             yield Part(text)
         run = []
         if item.text:
             yield item
-    if text := _squeeze("".join(run)):
+    if text := squeezed(joined(run), _BREAK):
         yield Part(text)
 
 
@@ -71,57 +95,93 @@ def _flow(element: Any) -> Iterator[str | Part]:
     """Inline text as strings, and an empty part wherever a block starts or ends."""
     yield element.text or ""
     for child in element:
-        tag = child.tag
-        if _is_hidden(child):
-            pass
-        elif tag == "br":
-            yield _BREAK
-        elif tag in _HEADINGS:
-            yield Part(_one_line(child), "heading", int(tag[1]))
-        elif tag == "pre":
-            lines = "".join(item if isinstance(item, str) else f"\n{item.text}" for item in _flow(child))
-            yield Part(_squeeze(lines.replace("\n", _BREAK)), "code")
-        elif tag == "table" and _holds_data(child):
-            yield from (Part(_one_line(caption)) for caption in child.iterfind("caption"))
+        if child.tag in BLOCK_TAGS:
             yield Part("")
-            yield from table_parts(_rows(child))
-        elif tag == "li":
-            yield from (part._replace(is_item=not number) for number, part in enumerate(_parts(child)))
-        elif tag in BLOCK_TAGS:
+            yield from _block(child)
             yield Part("")
-            yield from _flow(child)
-            yield Part("")
-        elif tag == "sup" and not len(child) and RAISED_NUMBER.fullmatch(child.text or ""):
-            yield f"^{child.text}"
-        elif tag in ("img", "input"):
-            yield " "
         else:
-            yield from _flow(child)
+            yield from _inline(child)
         yield child.tail or ""
 
 
-def _is_hidden(element: Any) -> bool:
-    if element.tag in HIDDEN_TAGS:
-        return True
-    if not (attributes := element.attrib):
-        return False
-    if element.tag in ("a", "sup") and len(element) < 2 and _is_note_mark(element):
-        return True
-    return (
-        attributes.get("hidden", "until-found") != "until-found"
-        or attributes.get("role") == "navigation"
-        or bool(_NOT_SHOWN.search(attributes.get("style", "")))
-    )
+def _block(element: Any) -> Iterable[str | Part]:
+    tag = element.tag
+    if tag in _HEADINGS:
+        return [Part(_one_line(element), "heading", int(tag[1]))]
+    if tag == "pre":
+        lines = "".join(item if isinstance(item, str) else f"\n{item.text}" for item in _flow(element))
+        return [Part(textwrap.dedent("\n".join(lines.replace(_BREAK, "\n").splitlines())).strip("\n").rstrip(), "code")]
+    if tag == "table" and _holds_data(element):
+        return [*(Part(_one_line(caption)) for caption in element.iterfind("caption")), *table_parts(_rows(element))]
+    if tag in ("ol", "ul", "menu"):
+        return _list(element)
+    if tag == "li":
+        return _item(element, "-")
+    return _definitions(element) if tag == "dl" else _flow(element)
 
 
-def _is_note_mark(element: Any) -> bool:
-    """A link within the page to a footnote, back from one, or to its own heading."""
-    link = element if element.tag == "a" or not len(element) else element[0]
-    if not link.get("href", "").startswith("#"):
-        return False
-    text = "".join(link.itertext()).strip()
-    is_raised = "sup" in (element.tag, element.getparent().tag) or link.find("sup") is not None
-    return bool(_NOTE_MARK.fullmatch(text)) or (is_raised and text.isdigit())
+def _inline(element: Any) -> Iterable[str | Part]:
+    tag, style = element.tag, element.get("style", "")
+    if tag == "br":
+        return [_BREAK]
+    if tag == "math" or tag.endswith(":math"):
+        return [mathml_text(element)]
+    if tag in ("img", "input"):
+        kind = element.get("type", "text").lower()
+        if tag == "input" and kind in ("checkbox", "radio") and element.get("role") != "button":
+            return [f" {BOXES['checked' in element.attrib]} "]
+        return [f" {element.get('value', '')} " if kind in ("text", "number", "date", "email", "tel") else " "]
+    shift, font = _SHIFT.search(style), _FONT.search(style)
+    script = _SCRIPTS.get(shift[1].lower() if shift else tag)
+    face = font[1].strip() if font else element.get("face", "").partition(",")[0]
+    if not script and not face:
+        return _flow(element)
+    return ((script or type(one))(in_font(one, face)) if isinstance(one, str) else one for one in _flow(element))
+
+
+def _list(element: Any) -> Iterator[str | Part]:
+    step = -1 if "reversed" in element.attrib else 1
+    count = _integer(element.get("start"), len(element.findall("li")) if step < 0 else 1) - step
+    yield element.text or ""
+    for child in element:
+        if child.tag == "li":
+            count = _integer(child.get("value"), count + step)
+            yield from _item(child, f"{numeral(count, element.get('type', '1'))}." if element.tag == "ol" else "-")
+        elif child.tag in BLOCK_TAGS:  # Editors put a nested list beside its item.
+            is_nested = child.tag in ("ol", "ul")
+            yield from (part._replace(depth=part.depth + is_nested) for part in _parts(_block(child)))
+        else:
+            yield from _inline(child)
+        yield child.tail or ""
+
+
+def _item(element: Any, marker: str) -> Iterator[Part]:
+    for place, part in enumerate(_parts(_flow(element))):
+        yield part._replace(depth=part.depth + 1) if place or part.marker else part._replace(marker=marker)
+
+
+def _definitions(element: Any) -> Iterator[str | Part]:
+    """Each definition follows its term, so that it can answer alone."""
+    entries = [entry for child in element for entry in (child if child.tag == "div" else [child])]
+    if element.xpath("boolean((.|div)/text()[normalize-space()])") or any(
+        one.tag not in ("dt", "dd") for one in entries
+    ):
+        yield from _flow(element)
+        return
+    term, is_said = "", True
+    for entry in entries:
+        if entry.tag == "dt":
+            yield Part("" if is_said else term)
+            term, is_said = _one_line(entry), False
+            continue
+        for place, part in enumerate(_parts(_flow(entry))):
+            if term and not place and part.kind == "prose" and not part.marker and len(term) <= LONGEST_LABEL:
+                part = part._replace(text=f"{term} {part.text}" if term[-1] in ":?." else f"{term}: {part.text}")
+            elif not is_said:
+                yield Part(term)
+            is_said = True
+            yield part
+    yield Part("" if is_said else term)
 
 
 def _holds_data(table: Any) -> bool:
@@ -135,25 +195,18 @@ def _holds_data(table: Any) -> bool:
 
 def _rows(table: Any) -> Iterator[list[Cell]]:
     for row in table.iter("tr"):
-        group = row.getparent()
-        if not _is_hidden(row) and not _is_hidden(group):
-            yield [
-                Cell(cell_text(_parts(cell)), cell.tag == "th" or group.tag == "thead", *_spans(cell))
-                for cell in row
-                if not _is_hidden(cell)
-            ]
+        is_head = row.getparent().tag == "thead"
+        yield [Cell(cell_text(_parts(_flow(cell))), is_head or cell.tag == "th", *_spans(cell)) for cell in row]
 
 
 def _spans(cell: Any) -> tuple[int, int]:
-    columns, rows = (cell.get(name, "").strip()[:6] for name in ("colspan", "rowspan"))
     # An outsize colspan is how authors say "the whole row".
-    width = min(int(columns), MAX_COLUMNS // 10) if columns.isdecimal() else 1
-    return max(width, 1), int(rows) if rows.isdecimal() else 1
+    return max(min(_integer(cell.get("colspan"), 1), MAX_COLUMNS // 10), 1), _integer(cell.get("rowspan"), 1)
+
+
+def _integer(value: str | None, default: int) -> int:
+    return int(value) if value and re.fullmatch(r"\s*-?[0-9]{1,9}\s*", value) else default
 
 
 def _one_line(element: Any) -> str:
-    return " ".join(part.text for part in _parts(element)).replace("\n", " ")
-
-
-def _squeeze(text: str) -> str:
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_BREAK))))
+    return " ".join(part.text for part in _parts(_flow(element))).replace("\n", " ")

@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
 from ...errors import InputError
-from .blocks import RAISED_NUMBER, Block, Kind
-from .html import BLOCK_TAGS, HIDDEN_TAGS, INLINE_TAGS
+from .blocks import Block, Kind, one_line
+from .equations import mathml_text
+from .html import BLOCK_TAGS, INLINE_TAGS, html_page
+from .html_hidden import HIDDEN_TAGS, NOT_SHOWN
+from .inline import RAISED_NUMBER
 from .plain import unwrap
-from .tables import LONGEST_LABEL, cell_label, full_stop
+from .table_headers import Cell, column_names, count_header_rows, count_titles
+from .tables import LONGEST_LABEL, full_stop, labelled
 
 MAX_NESTING = 100
 
@@ -35,6 +40,8 @@ _LINK_END = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])?")
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)(?=[\s/>])", re.IGNORECASE)
 _HIDDEN = re.compile(rf"<!--.*?(?:-->|\Z)|<({'|'.join(HIDDEN_TAGS)})[\s>].*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 _RAISED = re.compile(rf"{RAISED_NUMBER.pattern}</sup>", re.IGNORECASE)
+_RAISED_LINK = re.compile(r"\[?(?:\[|<a\s)", re.IGNORECASE)  # a footnote's mark
+_HEADER_AND_SAMPLE = 40  # rows
 _LONGEST_RUN = 20_000  # characters that the inline parser gets at once: its time grows faster than its input
 
 
@@ -70,9 +77,11 @@ def markdown_blocks(text: str) -> Iterator[Block]:
     layout = _FRONT_MATTER.sub(lambda match: re.sub(r"[^\r\n]", " ", match.group()), text)
     # The parser knows no footnotes, and would take a short one for a link's address. It is shown a list item instead.
     layout = _NOTE.sub(lambda match: "- ".ljust(len(match.group()), "x"), layout)
-    header: list[str] | None = None
-    table_end = 0
+    table: list[tuple[int, int]] = []
     for token in _BLOCKS.parse(layout, links):
+        if token.type == "table_close":
+            yield from _table(text, table, links)
+            table = []
         if token.map is None:
             continue
         first, last = token.map
@@ -93,7 +102,10 @@ def markdown_blocks(text: str) -> Iterator[Block]:
         elif token.type == "paragraph_open":
             yield _marked(text, start, end, "prose", links)
         elif token.type in ("fence", "code_block"):
-            block = Block(lines[first + 1] if token.type == "fence" else start, end, "code")
+            if token.type == "fence":
+                start, end = lines[first + 1], lines[first + 1 + token.content.count("\n")]
+                end = end if token.content.endswith("\n") or not token.content else len(text)
+            block = Block(start, end, "code")
             block.copy(unwrap(text[block.start : end], "code"), block.start)
             yield block
         elif token.type == "html_block":
@@ -101,17 +113,8 @@ def markdown_blocks(text: str) -> Iterator[Block]:
             visible = _HIDDEN.sub(lambda match: " " * len(match.group()), text[start:end])
             _read_marks(block, unwrap(visible, "prose"), start, links)
             yield block
-        elif token.type == "table_open":
-            header, table_end = None, last
         elif token.type == "tr_open":
-            cells = _cells(text, start, end)
-            if header is None:
-                header = [" ".join(_marked(text, *cell, "heading", links).text().split()) for cell in cells]
-                # With no row below, or names that the rows cut short, the header must speak for itself.
-                if last + 1 >= table_end or any(len(name) > LONGEST_LABEL for name in header):
-                    yield _row(text, start, end, cells, [], links)
-            else:
-                yield _row(text, start, end, cells, header, links)
+            table.append((start, end))
 
 
 def _marked(text: str, start: int, end: int, kind: Kind, links: dict[str, Any], level: int = 1) -> Block:
@@ -130,16 +133,42 @@ def _cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
     return cells
 
 
-def _row(
-    text: str, start: int, end: int, cells: list[tuple[int, int]], header: list[str], links: dict[str, Any]
-) -> Block:
-    block, is_first = Block(start, end, "row"), True
-    for column, (left, right) in enumerate(cells):
-        if left < right:
-            block.put(cell_label(header[column] if column < len(header) else "", is_first), left, left)
-            _read_marks(block, re.sub(r"\s", " ", text[left:right]), left, links, line_break=" ")
-            is_first = False
-    if any(header) and not is_first:
+def _table(text: str, lines: list[tuple[int, int]], links: dict[str, Any]) -> Iterator[Block]:
+    """Markdown allows one header row, so the rest of a header stands in the body."""
+    read = ((line, _filled(text, *line, links)) for line in lines)
+    top = [(line, cells) for line, cells in islice(read, _HEADER_AND_SAMPLE) if cells]
+    rows = [
+        {column: Cell(one_line(cell.text()), is_header=line == lines[0]) for column, cell in cells.items()}
+        for line, cells in top
+    ]
+    titles = count_titles(rows)
+    # An empty header row says that the table has none, or that a converter did not find it.
+    count = count_header_rows(rows[titles:]) if len(rows) > titles + 1 else 0
+    titles, count = (0, 1) if titles == 1 and not count and top[0][0] == lines[0] else (titles, count)
+    names = column_names(rows[titles : titles + count], rows[titles + count :])
+    is_cut = any(len(name) > LONGEST_LABEL for name in names.values())  # Then the header must speak for itself.
+    for number, (line, cells) in enumerate(chain(top, read)):
+        if cells and (is_cut or not titles <= number < titles + count):
+            yield _row(*line, cells, names if number >= titles + count else {})
+
+
+def _filled(text: str, start: int, end: int, links: dict[str, Any]) -> dict[int, Block]:
+    cells = {}
+    for column, (left, right) in enumerate(_cells(text, start, end)):
+        cell = Block(left, right)
+        _read_marks(cell, re.sub(r"\s", " ", text[left:right]), left, links, line_break=" ")
+        if cell.text().strip():
+            cells[column] = cell
+    return cells
+
+
+def _row(start: int, end: int, cells: dict[int, Block], names: dict[int, str]) -> Block:
+    block = Block(start, end, "row")
+    labels, block.cells = labelled([(names.get(column, ""), cell.text()) for column, cell in cells.items()])
+    for label, cell in zip(labels, cells.values(), strict=True):
+        block.put(label, cell.start, cell.start)
+        block.extend(cell)
+    if names:
         block.put(full_stop(block.text()), end, end)
     return block
 
@@ -154,6 +183,11 @@ def _read_marks(block: Block, source: str, offset: int, links: dict[str, Any], l
         else:
             block.copy(source[start:end], offset + start)
         start = end
+
+
+def _hides(name: str, tag: str, source: str, cursor: int) -> bool:
+    is_mark = name == "sup" and _RAISED_LINK.match(source, cursor)
+    return bool(name in HIDDEN_TAGS or is_mark or NOT_SHOWN.search(tag)) and f"</{name}>" in source[cursor:].lower()
 
 
 def _read_tokens(block: Block, source: str, offset: int, links: dict[str, Any], line_break: str) -> None:
@@ -173,7 +207,10 @@ def _read_tokens(block: Block, source: str, offset: int, links: dict[str, Any], 
             closes, name = (bool(tag[1]), tag[2].lower()) if tag else (False, "")
             if hidden:
                 hidden = "" if closes and name == hidden else hidden
-            elif name in HIDDEN_TAGS and not closes and f"</{name}" in source[cursor:].lower():
+            elif name == "math" and (length := source[cursor:].lower().find("</math>")) > 0:
+                hidden, math = name, html_page(f"<math>{source[cursor : cursor + length]}</math>").find(".//math")
+                block.put(f" {mathml_text(math)}", place[0], place[1] + length + len("</math>"))
+            elif not closes and _hides(name, token.content, source, cursor):
                 hidden = name
             elif name == "sup" and _RAISED.match(source, cursor):
                 block.put("^", *place)
@@ -185,6 +222,9 @@ def _read_tokens(block: Block, source: str, offset: int, links: dict[str, Any], 
                 block.put(" ", *place)
             elif name not in INLINE_TAGS:  # as in List<String>
                 block.copy(token.content, place[0])
+        elif token.type in ("s_open", "s_close") and hidden in ("", "~~"):
+            seek(token.markup)
+            hidden = "~~" if token.type == "s_open" else ""
         elif hidden:
             continue
         elif token.type in ("text", "code_inline"):

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from ...errors import InputError
-from .blocks import Part
-from .pdf_pages import Line, Page
+from . import pdf_ocr
+from .blocks import Part, Unread
+from .pdf_lines import Line, Page
+from .pdf_pages import read_pages
 from .pdf_paragraphs import FULL_STOP, WORD, Typesetting, commonest_size
 from .pdf_tables import dotted_row
 
@@ -15,18 +17,27 @@ _NUMBER = re.compile(r"\d{1,5}")
 _PAGE_NUMBER = re.compile(r"\W*(?:page |p\. ?)?(\d{1,5}|[ivx]{1,5})(?: ?(?:/|of) ?\d+)?\W*", re.IGNORECASE)
 
 
-def unread_pages(pages: list[Page]) -> str:
-    """A warning that names the pages which are pictures, if any are."""
-    pictures = [number for number, page in enumerate(pages, 1) if page.is_picture]
-    if not pictures:
-        return ""
+def pdf_parts(content: bytes) -> Iterator[Part | Unread]:
+    pages = read_pages(content)
+    yield from _unread_pages(pages)
+    scanned = {number for number, page in enumerate(pages, 1) if page.ocr}
+    for part in _parts(pages):
+        yield part._replace(ocr=True) if scanned and any(page in scanned for _, page in part.pages) else part
+
+
+def _unread_pages(pages: list[Page]) -> Iterator[Unread]:
+    if not (pictures := [number for number, page in enumerate(pages, 1) if page.is_picture]):
+        return
+    mend = f"Install OCR with {pdf_ocr.INSTALL} in hf-kgd's folder."
+    if pdf_ocr.is_installed():
+        mend = "OCR finds no text there. If there is some, scan it again, upright."
     if not any(page.lines for page in pages if not page.is_picture):
-        raise InputError("it is scanned, and holds pictures instead of text. Run OCR on it, as with OCRmyPDF.")
+        raise InputError(f"it is scanned, and holds pictures instead of text. {mend}")
     which = f"page {pictures[0]} is" if len(pictures) == 1 else f"pages {_ranges(pictures)} are"
-    return f"{which} scanned or only a picture, and cannot be read. Run OCR on the file."
+    yield Unread(f"{which} scanned or only a picture, and cannot be read. {mend}")
 
 
-def pdf_parts(pages: list[Page]) -> Iterator[Part]:
+def _parts(pages: list[Page]) -> Iterator[Part]:
     lines = _without_contents([line for page in pages for line in page.lines])
     running = _running_lines(pages, commonest_size(lines)) if lines else set()
     if body := [line for line in lines if line not in running]:
@@ -60,6 +71,7 @@ def _running_lines(pages: list[Page], body_size: float) -> set[Line]:
     """A running header or footer stands apart, and recurs in one place with no change but its page number."""
     largest = 1.1 * body_size
     outer = {line: _forms(line) for page in pages for line in _outer_lines(page.lines) if line.size <= largest}
+    outer = {line: forms for line, forms in outer.items() if not line.is_field}
     counts = Counter(form for form, _ in {(form, line.page) for line, forms in outer.items() for form in forms})
     running = {
         line

@@ -6,58 +6,39 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import groupby, pairwise
 
 import pypdfium2
 import pypdfium2.raw as pdfium
+from tqdm import tqdm
 
 from ...errors import InputError, first_line
+from . import pdf_ocr
+from .equations import fraction
+from .inline import in_font, without_private_codes
+from .pdf_drawings import Drawings
+from .pdf_forms import read_annotations, with_fields
+from .pdf_fractions import fractions
+from .pdf_lines import Line, Page, Word
 
 MAX_PAGES = 5000
 MAX_CHARACTERS = 15_000_000
 
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, even across documents.
 _HYPHEN = "\ufffe"  # PDFium's mark for a hyphen that ends a line
+_STACKED = "\ufffc"  # stands for the characters of a fraction
 _LINE = re.compile(rf"[^\r\n{_HYPHEN}]+{_HYPHEN}?")
 _WORD = re.compile(r"[^\s\0-\x1f]+")
 _NOTE_NUMBER = re.compile(r"\d{1,3}(?=[^\W\d_])")
 _LAST_DIGITS = re.compile(r"(?<=.)\d{1,3}(?=\W{0,2}\Z)")
+_NOTE_MARK = re.compile(r"(?:(?<=[^\W\d_]{4})|(?<=[\d%)])(?<!\b10))\^(\d{1,3})")
+_SYMBOL = re.compile(r"[\uf020-\uf0ff]|\A[\xa1-\xff]\Z")
 _BOLD = re.compile(rb"bold|black|heavy|cmbx|-medi\b", re.IGNORECASE)
 _SPELLINGS = str.maketrans(
     {_HYPHEN: "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-    | dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf0fc", "•")  # Word's bullets, from symbol fonts
+    | dict.fromkeys("⮚❖", "•")  # Word's bullets
 )
-
-
-class Word(NamedTuple):
-    text: str
-    left: float
-    right: float
-
-
-@dataclass(eq=False, slots=True)
-class Line:
-    """In points, along the line's own direction of writing. `y` grows down the page."""
-
-    words: list[Word]
-    y: float
-    size: float
-    is_bold: bool
-    page: int
-    text: str = field(init=False)
-    left: float = field(init=False)
-    right: float = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.text = " ".join(word.text for word in self.words)
-        self.left, self.right = self.words[0].left, self.words[-1].right
-
-
-class Page(NamedTuple):
-    lines: list[Line]
-    is_picture: bool
 
 
 def read_pages(content: bytes) -> list[Page]:
@@ -75,12 +56,52 @@ def _pages(pdf: pypdfium2.PdfDocument) -> Iterator[Page]:
     if len(pdf) > MAX_PAGES:
         raise InputError(f"it has {len(pdf):,} pages, and the limit is {MAX_PAGES:,}. Split it.")
     characters = 0
-    for number in range(1, len(pdf) + 1):
+    if pdf.get_formtype() != pdfium.FORMTYPE_NONE:
+        pdf.init_forms()
+    for number in tqdm(range(1, len(pdf) + 1), "Reading", unit="page", delay=10, leave=False):
         with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text:
             if (characters := characters + text.count_chars()) > MAX_CHARACTERS:
                 raise InputError(f"it has more than {MAX_CHARACTERS:,} characters, which is the limit. Split it.")
-            lines = list(_Characters(text, number).lines(_dots(page)))
-            yield Page(lines, sum(len(line.text) for line in lines) < 100 and _is_picture(page, bool(lines)))
+            drawings = Drawings(page)
+            fields = read_annotations(page, drawings)
+            lines = _without_note_marks(_rejoined(_Characters(text, number, drawings).lines()))
+            is_picture = sum(len(line.text) for line in lines) < 100 and _is_picture(page, bool(lines))
+            seen = pdf_ocr.recognised_lines(page, number) if is_picture and pdf_ocr.is_installed() else []
+            # A photograph with a caption shows no more than the page's own text says, which is exact.
+            if sum(len(line.text) for line in seen) > sum(len(line.text) for line in lines) + 5 * bool(lines):
+                yield Page(seen, is_picture=False, ocr=True)
+            else:
+                yield Page(with_fields(lines, fields, number) if fields else lines, is_picture)
+
+
+def _rejoined(pieces: Iterator[Line]) -> list[Line]:
+    """PDFium breaks a line after some raised or lowered letters."""
+    lines: list[Line] = []
+    for line in pieces:
+        last = lines[-1] if lines else line
+        gap = (line.left - last.right) / last.size
+        if not lines or abs(line.y - last.y) > 0.1 * last.size or not -0.1 < gap < 0.5:
+            lines.append(line)
+        elif gap < 0.12:
+            word = Word(last.words[-1].text + line.words[0].text, last.words[-1].left, line.words[0].right)
+            lines[-1] = replace(last, words=[*last.words[:-1], word, *line.words[1:]])
+        else:
+            lines[-1] = replace(last, words=[*last.words, *line.words])
+    return lines
+
+
+def _without_note_marks(lines: list[Line]) -> list[Line]:
+    """A raised number is no power if a footnote lower on the page starts with it."""
+    notes = {line.words[0].text.partition(" ")[0].rstrip("."): line for line in lines if line.text[0].isdigit()}
+
+    def cleaned(line: Line) -> Line:
+        def kept(mark: re.Match[str]) -> str:
+            note = notes.get(mark[1])
+            return "" if note and note.y > line.y and (note.size < line.size or " " in note.words[0].text) else mark[0]
+
+        return replace(line, words=[word._replace(text=_NOTE_MARK.sub(kept, word.text)) for word in line.words])
+
+    return [cleaned(line) if "^" in line.text else line for line in lines]
 
 
 def _is_picture(page: pypdfium2.PdfPage, has_text: bool) -> bool:
@@ -91,21 +112,9 @@ def _is_picture(page: pypdfium2.PdfPage, has_text: bool) -> bool:
     return sum((right - left) * (top - bottom) for left, bottom, right, top in boxes) > 0.6 * math.prod(page.get_size())
 
 
-def _dots(page: pypdfium2.PdfPage) -> dict[int, float]:
-    """The right edge of each small shape, by its depth. Browsers draw a list's bullets instead of writing them."""
-    dots, (left, bottom, right, top) = {}, (ctypes.c_float() for _ in range(4))
-    for number in range(pdfium.FPDFPage_CountObjects(page.raw)):
-        shape = pdfium.FPDFPage_GetObject(page.raw, number)
-        if pdfium.FPDFPageObj_GetType(shape) == pdfium.FPDF_PAGEOBJ_PATH:
-            pdfium.FPDFPageObj_GetBounds(shape, left, bottom, right, top)
-            if 2 < right.value - left.value < 8 and 2 < top.value - bottom.value < 8:
-                dots[-round((top.value + bottom.value) / 2)] = right.value
-    return dots
-
-
 class _Characters:
-    def __init__(self, page: pypdfium2.PdfTextPage, number: int) -> None:
-        self._page, self._number = page.raw, number
+    def __init__(self, page: pypdfium2.PdfTextPage, number: int, drawings: Drawings) -> None:
+        self._page, self._number, self._drawings = page.raw, number, drawings
         self._box, self._matrix, self._font = pdfium.FS_RECTF(), pdfium.FS_MATRIX(), ctypes.create_string_buffer(256)
         self._text, count = page.get_text_range(errors="replace"), page.count_chars()
         if len(self._text) != count:  # The text skips or joins characters, so its offsets are not theirs.
@@ -113,16 +122,24 @@ class _Characters:
                 _HYPHEN if code == 2 else chr(min(code, 0x10FFFF))
                 for code in (pdfium.FPDFText_GetUnicode(self._page, index) for index in range(count))
             )
+        self._fractions: dict[int, tuple[str, int]] = {}  # how each is spelled and where it ends, by its start
+        for start, top_end, bottom_start, end in list(fractions(self._page, self._text, drawings)):
+            text = self._text
+            self._fractions[start] = fraction(text[start:top_end], text[bottom_start:end]), end
+            # It becomes one word, and PDFium's line ends around it go.
+            before, after = text[:start].removesuffix("\r\n"), text[end:].removeprefix("\r\n")
+            self._text = before.ljust(start) + _STACKED * (end - start) + after.rjust(len(text) - end)
 
-    def lines(self, dots: dict[int, float]) -> Iterator[Line]:
+    def lines(self) -> Iterator[Line]:
         for line in _LINE.finditer(self._text):
             if not (spans := [word.span() for word in _WORD.finditer(self._text, *line.span())]):
                 continue
-            size, (_, along) = self._size(spans[0][0]), self._baseline(spans[0][0])
-            words = [
-                Word(self._spelling(start, end), self._edges(start, along)[0], self._edges(end - 1, along)[1])
-                for start, end in spans
-            ]
+            size, (y, along) = self._size(spans[0][0]), self._baseline(spans[0][0])
+            words = self._words(spans, along)
+            if along == (1, 0) and (strikes := self._drawings.strikes(y, size, words[0].left, words[-1].right)):
+                words, spans = self._unstruck(words, spans, strikes, y, size)
+                if not words:
+                    continue
             # PDFium makes one line of cells that stand half a line apart.
             cuts = [
                 at
@@ -132,18 +149,69 @@ class _Characters:
             ]
             for first, stop in pairwise([0, *cuts, len(words)]):
                 probes = spans[first][0], spans[(first + stop) // 2][0], spans[stop - 1][0]
-                yield self._line(words[first:stop], probes, dots)
+                yield self._line(words[first:stop], probes)
 
-    def _line(self, words: list[Word], probes: tuple[int, int, int], dots: dict[int, float]) -> Line:
+    def _words(self, spans: list[tuple[int, int]], along: tuple[int, int]) -> list[Word]:
+        if along != (1, 0):
+            return [
+                Word(self._spelling(a, b), self._edges(a, along)[0], self._edges(b - 1, along)[1]) for a, b in spans
+            ]
+        # Most of a PDF's time is spent here.
+        words, page, box, measure, text = [], self._page, self._box, pdfium.FPDFText_GetLooseCharBox, self._text
+        for start, end in spans:
+            measure(page, start, box)
+            left, word = box.left, text[start:end]
+            measure(page, end - 1, box)
+            words.append(
+                Word(word if word.isascii() and word.isalpha() else self._spelling(start, end), left, box.right)
+            )
+        return words
+
+    def _unstruck(
+        self, words: list[Word], spans: list[tuple[int, int]], strikes: list[tuple[float, float]], y: float, size: float
+    ) -> tuple[list[Word], list[tuple[int, int]]]:
+        """What is left of the words. They close up, so that the hole is not taken for a table's gutter."""
+
+        def is_kept(index: int) -> bool:
+            middle = sum(self._edges(index, (1, 0))) / 2
+            # A fraction's bar is at the same height, and its numbers are above and below the line.
+            return not any(a < middle < b for a, b in strikes) or abs(self._baseline(index)[0] - y) > 0.15 * size
+
+        kept: list[Word] = []
+        kept_spans: list[tuple[int, int]] = []
+        for (start, end), word, before in zip(spans, words, [None, *words], strict=False):
+            runs = [list(run) for keep, run in groupby(range(start, end), is_kept) if keep]
+            if runs:
+                text = "".join(self._spelling(run[0], run[-1] + 1) for run in runs)
+                if kept and runs[0][0] > start and not any(map(str.isalnum, text)):  # the stop after a struck word
+                    kept[-1] = Word(kept[-1].text + text, kept[-1].left, word.right)
+                else:
+                    kept.append(Word(text, word.left if kept else min(word.left, words[0].left), word.right))
+                    kept_spans.append((runs[0][0], runs[-1][-1] + 1))
+            elif kept and before and word.left - before.right < 0.6 * size:
+                kept[-1] = kept[-1]._replace(right=word.right)
+        return kept, kept_spans
+
+    def _line(self, words: list[Word], probes: tuple[int, int, int]) -> Line:
         size, middle = sorted((self._size(index), index) for index in probes)[1]
         y, _ = self._baseline(middle)
-        level = range(round(y - 0.6 * size), round(y)) if size < 30 else ()
+        dots = self._drawings.dots
+        level = range(round(y - 0.6 * size), round(y)) if dots and size < 30 else ()
         if any(0 < words[0].left - dots.get(depth, math.inf) < 2 * size for depth in level):
             words.insert(0, Word("•", words[0].left - size, words[0].left - size / 2))
         return Line(words, y, max(round(size, 1), 1), all(map(self._is_bold, probes)), self._number)
 
     def _spelling(self, start: int, end: int) -> str:
         word = self._text[start:end]
+        if (stacked := start + word.find(_STACKED)) >= start and stacked in self._fractions:
+            spelled, stop = self._fractions[stacked]
+            before = self._text[start:stacked]
+            return before + " " * before[-1:].isalnum() + spelled + self._spelling(min(stop, end), end)
+        if not word.isascii():
+            word = _SYMBOL.sub(
+                lambda sign: in_font(sign[0], self._font_name(start + sign.start()).decode("latin-1")), word
+            )
+            word = without_private_codes(word)
         if (number := _NOTE_NUMBER.match(word)) and self._is_raised(start, start + number.end()):
             word = f"{number[0]} {word[number.end() :]}"  # It opens a footnote, and is not part of the first word.
         elif not word.isalpha() and (digits := _LAST_DIGITS.search(word)):
@@ -183,6 +251,9 @@ class _Characters:
         return (low, high) if sum(along) > 0 else (-high, -low)
 
     def _is_bold(self, index: int) -> bool:
+        return bool(_BOLD.search(self._font_name(index)))
+
+    def _font_name(self, index: int) -> bytes:
         self._font.value = b""
         pdfium.FPDFText_GetFontInfo(self._page, index, self._font, len(self._font), None)
-        return bool(_BOLD.search(self._font.value))
+        return self._font.value

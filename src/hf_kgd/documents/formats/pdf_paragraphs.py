@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .blocks import STATEMENT, Part
-from .pdf_pages import Line
-from .pdf_tables import table_at
+from .blocks import Part
+from .inline import TICKS
+from .pdf_lines import Line
+from .pdf_tables import CLAUSE, table_at
 from .plain import BULLET, LABEL, is_unfinished
+from .titles import is_title
 
 FULL_STOP = re.compile(r"[.!?][\"'\u201d\u2019)]*\Z")
 WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
@@ -59,14 +61,23 @@ class Typesetting:
             else:
                 items.append(first)
             items += others
-        return (item if isinstance(item, Part) else self._part(item) for item in items)
+        indents: list[float] = []  # of the items that are open
+        for item in items:
+            part = item if isinstance(item, Part) else self._part(item)
+            if isinstance(item, Part) or not part.marker or part.kind != "prose":
+                indents = []
+                yield part
+                continue
+            left, size = item[0].left, item[0].size
+            indents = [*(indent for indent in indents if left - 12 * size < indent < left - 0.8 * size), left]
+            yield part._replace(depth=len(indents) - 1)
 
     def _runs(self) -> Iterator[Part | list[Line]]:
         """Tables' rows, and runs of lines in one type that stand one under another with no extra space."""
         run, number = list[Line](), 0
         while number < len(self._lines):
             line = self._lines[number]
-            rows, after = table_at(self._lines, number)
+            rows, after = table_at(self._lines, number, run)
             if run and (rows or not self._is_under(run[-1], line)):
                 yield run
                 run = []
@@ -99,10 +110,13 @@ class Typesetting:
             is_full = shows_margin and one.right + needed > margin
             ends_sentence = is_full and two.text[0].isdigit() and one.text[-1].isalpha()  # as "12." may
             is_item = BULLET.match(two.text) and (BULLET.match(paragraph[0].text) or not ends_sentence)
+            is_item = is_item or (
+                CLAUSE.match(two.text) and (not is_full or one.text[-1] in ".:;" or two.text[0] in TICKS)
+            )
             is_labelled = LABEL.match(one.text) and LABEL.match(two.text)
             is_indented = two.left > one.left + 0.8 * one.size and FULL_STOP.search(one.text)
-            is_title = one.size > 1.1 * self._size
-            runs_on = is_full or is_title or _goes_on(two) or is_unfinished(one.text) or two.y - one.y < 0.6 * one.size
+            is_large = one.size > 1.1 * self._size or (len(run) == 2 and self._is_heading(run))
+            runs_on = is_full or is_large or _goes_on(two) or is_unfinished(one.text) or two.y - one.y < 0.6 * one.size
             if is_item or is_labelled or (is_indented and not BULLET.match(one.text)) or not runs_on:
                 yield paragraph
                 paragraph = []
@@ -131,8 +145,10 @@ class Typesetting:
     def _is_heading(self, lines: list[Line]) -> bool:
         first = lines[0]
         is_bold = first.is_bold and lines[-1].is_bold and not self._is_bold and first.size > 0.94 * self._size
-        if len(lines) > 3 or not ((is_bold and not STATEMENT.match(first.text)) or first.size > 1.1 * self._size):
+        if len(lines) > 3:
             return False
+        if first.size <= 1.1 * self._size:
+            return is_bold and is_title(" ".join(line.text for line in lines))
         return sum(len(line.text) for line in lines) <= 150 and lines[-1].text[-1] not in ".,;"
 
     def _part(self, lines: list[Line]) -> Part:
@@ -147,7 +163,8 @@ class Typesetting:
                 pages.append((length, line.page))
             pieces.append(line.text)
         level = -round(2 * lines[0].size)
-        return Part("".join(pieces), "heading" if is_heading else "prose", level, tuple(pages), is_item=bool(marker))
+        sign = "" if not marker else marker[0].strip() if marker[0].strip()[0].isdigit() else "-"
+        return Part("".join(pieces), "heading" if is_heading else "prose", level, tuple(pages), sign)
 
     def _ending(self, text: str, ahead: str) -> str:
         """`text` as it joins the next line. The document's other words tell "light-house" from "well-known"."""

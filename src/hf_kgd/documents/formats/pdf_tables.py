@@ -3,11 +3,15 @@
 import math
 import re
 from bisect import bisect_right
+from itertools import pairwise
 
-from .blocks import Part
-from .pdf_pages import Line
+from .blocks import Kind, Part
+from .pdf_lines import Line
 from .plain import BULLET
-from .tables import Cell, table_parts
+from .table_headers import Cell, is_figure
+from .tables import table_parts
+
+CLAUSE = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.? [A-Z]|\(?(?:[a-z]|[ivx]+|\d{1,2})\) |[✓✗☐☑☒] ")  # how an item starts
 
 _MOST_LINES_A_CELL = 8
 _MOST_LINES_A_ROW = 40
@@ -18,12 +22,20 @@ _Gap = tuple[float, float]
 
 def dotted_row(line: Line) -> tuple[str, str] | None:
     """The two ends of a line such as "Soup ........ 5"."""
+    if ".." not in line.text and ". ." not in line.text:
+        return None
     ends = [end.strip() for end in _LEADER.split(line.text)]
     return (ends[0], ends[1]) if len(ends) == 2 and all(ends) and len(ends[1]) <= 30 else None
 
 
-def table_at(lines: list[Line], first: int) -> tuple[list[Part], int]:
-    """The rows of the table that starts at `lines[first]`, if one does, and the number of the line after it."""
+def table_at(lines: list[Line], first: int, above: list[Line]) -> tuple[list[Part], int]:
+    """The rows of the table that starts at `lines[first]`, if one does, and the number of the line after it.
+
+    The last line of `above` is taken from it if that is the table's header.
+    """
+    if lines[first].is_field:
+        kind: Kind = "row" if len(lines[first].text) < 100 else "prose"
+        return [Part(lines[first].text, kind, pages=((0, lines[first].page),))], first + 1
     if ends := dotted_row(lines[first]):
         [part] = table_parts([list(map(Cell, ends))])
         return [part._replace(pages=((0, lines[first].page),))], first + 1
@@ -35,7 +47,7 @@ def table_at(lines: list[Line], first: int) -> tuple[list[Part], int]:
         row, line, last = _row_at(lines, after), lines[after], max(rows[-1], key=lambda line: line.y)
         if abs(line.size - size) > 0.2 * size or (line.page == last.page and abs(line.y - last.y) > 6 * size):
             break
-        if not _gaps(row) or not (shared := _narrowed(gutters, row)):
+        if line.is_field or not _gaps(row) or not (shared := _narrowed(gutters, row)):
             break
         gutters, after = shared, after + len(row)
         rows.append(row)
@@ -44,13 +56,25 @@ def table_at(lines: list[Line], first: int) -> tuple[list[Part], int]:
         return [], first
     cuts = [(left + right) / 2 for left, right in gutters]
     is_headed = rows[0][0].is_bold and not rows[1][0].is_bold
-    cells = (_cells(row, cuts, is_headed and row[0].is_bold and row[0].text == rows[0][0].text) for row in rows)
-    parts = list(table_parts(cells))
-    # Header rows give no line. The others keep their order, and so their pages.
-    body = [row for row in rows if row[0].text != rows[0][0].text] if len(parts) < len(rows) else rows
-    pages = [row[0].page for row in body] + [rows[-1][0].page] * len(parts)
-    paged = [part._replace(pages=((0, page),)) for part, page in zip(parts, pages, strict=False)]
-    return paged, after
+    cells = [_cells(row, cuts, is_headed and row[0].is_bold and row[0].text == rows[0][0].text) for row in rows]
+    if above and any(map(is_figure, cells[0])) and (header := _tight_header(above[-1], rows[0][0], gutters)):
+        cells.insert(0, header)
+        above.pop()
+    # A cell's `line` has carried its page.
+    return [part._replace(pages=((0, part.row or rows[0][0].page),), row=None) for part in table_parts(cells)], after
+
+
+def _tight_header(line: Line, top: Line, gutters: list[_Gap]) -> list[Cell]:
+    """Names that are wider than their columns leave no wide gaps, but one falls in each gutter."""
+    if line.page != top.page or not 0 < top.y - line.y < 2 * top.size or line.text[-1] in ".:" or len(gutters) < 2:
+        return []
+    gaps = [(two.left - one.right, (one.right + two.left) / 2) for one, two in pairwise(line.words)]
+    widest = [max((gap for gap in gaps if left < gap[1] < right), default=(0, 0)) for left, right in gutters]
+    space = min((width for width, _ in gaps), default=0)
+    if any(width <= 1.15 * space for width, _ in widest) and len(gaps) > len(gutters):
+        return []
+    cells = _cells([line], [middle for _, middle in widest], True)
+    return cells if all(cell.text and not is_figure(cell) for cell in cells) else []
 
 
 def _row_at(lines: list[Line], first: int) -> list[Line]:
@@ -60,7 +84,7 @@ def _row_at(lines: list[Line], first: int) -> list[Line]:
     for number in range(first + 1, min(len(lines), first + _MOST_LINES_A_ROW)):
         last, line = lines[number - 1], lines[number]
         step = (line.y - last.y) / top.size
-        if line.page != top.page or step > 1.6 or (not is_row and number > first + _MOST_LINES_A_CELL):
+        if line.is_field or line.page != top.page or step > 1.6 or (not is_row and number > first + _MOST_LINES_A_CELL):
             break
         if step < 0.8:  # Lines that overlap in height are side by side.
             is_level = top.y - _MOST_LINES_A_CELL * top.size < line.y < (top.y + bottom) / 2 + 0.5 * top.size
@@ -85,7 +109,9 @@ def _free(row: list[Line]) -> list[_Gap]:
 
 def _gaps(row: list[Line]) -> list[_Gap]:
     """Those too wide for a space, unless the line is justified, which makes them all alike."""
-    gaps, size = _free(row)[2 if BULLET.match(row[0].text) else 1 : -1], row[0].size
+    if len(row) == 1 and all(two.left - one.right <= 0.6 * row[0].size for one, two in pairwise(row[0].words)):
+        return []
+    gaps, size = _free(row)[2 if BULLET.match(row[0].text) or CLAUSE.match(row[0].text) else 1 : -1], row[0].size
     widths = [right - left for left, right in gaps]
     if len(row) == 1 and len(gaps) > 1 and max(widths) < min(1.4 * min(widths), 2 * size):
         return []
@@ -111,4 +137,4 @@ def _cells(row: list[Line], cuts: list[float], is_header: bool) -> list[Cell]:
     for line in row:
         for word in line.words:
             columns[bisect_right(cuts, word.left)].append(word.text)
-    return [Cell(" ".join(words), is_header) for words in columns]
+    return [Cell(" ".join(words), is_header, line=row[0].page) for words in columns]

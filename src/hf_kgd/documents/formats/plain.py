@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .blocks import WRAP, Block, Kind
+from .blocks import WRAP, Block, Kind, Part, one_line
+from .titles import FINITE_VERB
 
 BULLET = re.compile(r"\s*(?:[-*+•◦▪‣●○■]|\d{1,2}[.)])\s")
 LABEL = re.compile(r"[*_]*\w+(?: \w+)?[*_]*:[*_]* ")
@@ -17,6 +18,11 @@ _HEADING = re.compile(r"[^\W\d_][^\d.:;!?,=@/\r\n]{0,60}")
 _UNDERLINED = re.compile(r"([^\r\n]{0,120}[^\s.])[ \t]*(?:\r\n?|\n) *(={3,}|-{3,})[ \t]*(?:\r\n?|\n|\Z)")
 _ROW_OR_RULE = re.compile(r"\A\|.*\|\Z|\t|\A[-=_*+]{3,}\Z")
 _UNFINISHED = re.compile(r" (?:a|an|and|as|at|by|for|from|in|is|of|or|the|to|was|with)\Z|,\Z")
+_SENTENCE_END = re.compile(r"[.!?:;。][\"'\u201d\u2019)*_]*\Z")
+_OPENER = re.compile(
+    r"(?:The|An?|It|Its|I|We|You|They|He|She|Th(?:is|at|ese|ose|ere)|Our|Your|If|In|On|For|To|When|All|No|Please|See)\b"
+)
+_ITEM = re.compile(r"(?:([-*+•◦▪‣●○■])|(\d{1,3}[.)]))\s+\Z")
 _WRAPPED_LINE_LENGTH = 50
 
 
@@ -36,6 +42,17 @@ def text_blocks(text: str) -> Iterator[Block]:
             yield _block(text, start, end, "heading", 3)
         else:
             yield _block(text, start, end, "prose")
+
+
+def text_parts(text: str) -> Iterator[Part]:
+    """Plain text that stands inside another format, with its lines unwrapped."""
+    for paragraph in re.split(r"\n[\s>]*\n", "\n".join(text.splitlines())):
+        done = 0
+        for line in re.finditer(r"\S.*", unwrap(paragraph, "prose")):
+            opening, done = paragraph[done : line.start()].rpartition("\n")[2], line.end()
+            item = _ITEM.search(opening)
+            marker, depth = (item[2] or "-", min(item.start() // 2, 8)) if item else ("", 0)
+            yield Part(one_line(line[0]), marker=marker, depth=depth)
 
 
 def _block(text: str, start: int, end: int, kind: Kind, level: int = 1) -> Block:
@@ -73,7 +90,8 @@ def _wraps(lines: list[str]) -> list[bool]:
     # Lines that go on in lower case show that a paragraph is wrapped, and its longest shows how narrowly.
     width = min(_WRAPPED_LINE_LENGTH, max(map(len, bare))) if any(goes_on) else _WRAPPED_LINE_LENGTH
     is_list = sum(bool(BULLET.match(line)) for line in bare) > 1
-    wraps = []
+    wraps: list[bool] = []
+    ends_sentence = bool(_SENTENCE_END.search(bare[-1][-8:]))
     for (this, ahead), lower in zip(pairwise(bare), goes_on, strict=True):
         is_full = len(this) + len(ahead.partition(" ")[0]) >= width
         stands_alone = (
@@ -83,5 +101,15 @@ def _wraps(lines: list[str]) -> list[bool]:
             or (LABEL.match(ahead) and LABEL.match(this))
             or (BULLET.match(ahead) and (is_list or not is_full or this.endswith((":", ".")) or ahead[0] in "*•"))
         )
-        wraps.append(not stands_alone and (lower or is_full or is_unfinished(this)))
+        is_cut = ends_sentence and not is_list and _is_mid_sentence(this, ahead, bool(wraps) and wraps[-1])
+        wraps.append(not stands_alone and (lower or is_full or is_cut or is_unfinished(this)))
     return wraps
+
+
+def _is_mid_sentence(line: str, ahead: str, is_continued: bool) -> bool:
+    """Whether a short line breaks off before a name or a number. A title and an address do not."""
+    if not line or _SENTENCE_END.search(line[-8:]) or _OPENER.match(ahead) or LABEL.match(ahead) or LABEL.match(line):
+        return False
+    words = line.split()
+    ends_in_name = words[-1].istitle() and sum(map(str.islower, words)) > 1
+    return is_continued or ends_in_name or ". " in line or (len(words) > 2 and bool(FINITE_VERB.search(line)))

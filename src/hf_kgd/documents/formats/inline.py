@@ -1,0 +1,91 @@
+"""A paragraph's runs as one text, in which raised digits and symbol fonts keep their meaning."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import groupby
+
+RAISED_NUMBER = re.compile(r"[-+\u2212]?\d+")  # It is read after a ^, since 10^6 is not 106.
+BOXES = {True: "☒", False: "☐"}
+TICKS = frozenset("✓✔✗✘☑☒☐")
+
+_NOTE_NUMBERS = re.compile(r"\d{1,3}(?:[,\u2013-] ?\d{1,3})*\s*")
+_ORDINAL = re.compile(r"(?:st|nd|rd|th|er|re|ème|e|o|[^\w+\u2212-]+)\W*")
+_SYMBOL_FONT = re.compile(r"(?:[A-Z]{6}\+)?(symbol|webdings|wingdings)[ -]?([23])?(?:mt|-regular)?", re.IGNORECASE)
+_PRIVATE = re.compile(r"[\uf020-\uf0ff]")
+_WINGDINGS = "\uf04a\uf076\uf0a7\uf0a8\uf0d8\uf0e0\uf0e8\uf0fb\uf0fc\uf0fd\uf0fe"
+# Few fonts and no vocabularies have Unicode's exact copies of these dingbats.
+_COMMON = str.maketrans("🗶🗴🗸🗹🗷🗵⌧⮽🞎🞏", "✗✗✓☑☒☒☒☒☐☐")
+
+
+class Raised(str):
+    """A run in superscript."""
+
+
+class Lowered(str):
+    """A run in subscript."""
+
+
+class Formula(str):
+    """An equation, which must not run into a number before it."""
+
+
+def joined(runs: Iterable[str]) -> str:
+    """
+    >>> joined(["On the 1", Raised("st"), " it was 10", Raised("-"), Raised("12"), " m.", Raised("4")])
+    'On the 1st it was 10^-12 m.'
+    >>> joined(["2", Raised("1"), "/", Lowered("2"), " cups of H", Lowered("2"), "O"])
+    '2 1/2 cups of H2O'
+    """
+    groups = [(kind, (" " * (kind is Formula)).join(group)) for kind, group in groupby(filter(None, runs), type)]
+    pieces: list[str] = []
+    for place, (kind, text) in enumerate(groups):
+        before = pieces[-1][-1:] if pieces else ""
+        if kind is Raised:
+            ahead = groups[place + 1 : place + 3]
+            if len(ahead) == 2 and ahead[0][1] in "/\u2044" and ahead[1][0] is Lowered:
+                text = f" {text}"
+            elif not before:  # It opens a footnote.
+                text = f"{text} "
+            elif before in '.,;:!?"\u201d' and _NOTE_NUMBERS.fullmatch(text):
+                text = text[len(text.rstrip()) :]
+            elif RAISED_NUMBER.match(text) or (before.isdigit() and not _ORDINAL.fullmatch(text)):
+                text = f"^{text}"
+        elif kind is Lowered and before.isdigit() and text[0].isalnum():
+            text = f"_{text}"
+        elif kind is Formula and before.isalnum():
+            text = f" {text}"
+        pieces.append(text)
+    return "".join(pieces)
+
+
+def squeezed(text: str, line_end: str = "\n") -> str:
+    """Its lines, without empty ones and surplus white space."""
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(line_end))))
+
+
+def in_font(text: str, font: str | None) -> str:
+    r"""What `text` shows. A symbol font draws its own signs for letters, or for their codes plus 0xF000.
+
+    >>> in_font("m\uf0b0", "Symbol"), in_font("ü", "Wingdings"), in_font("m", "Arial")
+    ('μ°', '✓', 'm')
+    """
+    found = _SYMBOL_FONT.fullmatch(font) if font else None
+    return text.translate(_signs(f"{found[1].title()} {found[2] or ''}".strip())) if found else text
+
+
+def without_private_codes(text: str) -> str:
+    r"""Converters keep a symbol's code and lose its font. Most are Symbol's, but for Wingdings' ticks and bullets.
+
+    >>> without_private_codes("\uf0fc 50 \uf06dg")
+    '✓ 50 μg'
+    """
+    return _PRIVATE.sub(lambda sign: in_font(sign[0], "Wingdings" if sign[0] in _WINGDINGS else "Symbol"), text)
+
+
+@cache
+def _signs(font: str) -> dict[int, str]:
+    from mammoth.docx.dingbats import dingbats
+
+    signs = {code: chr(sign).translate(_COMMON) for (name, code), sign in dingbats.items() if name == font}
+    return signs | {0xF000 + code: sign for code, sign in signs.items()}

@@ -1,0 +1,130 @@
+"""A sheet as the tables, titles and notes that stand on it. An empty row alone does not end a table."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from .blocks import Part
+from .table_headers import MOST_HEADER_ROWS, Row, count_header_rows, figure_columns, is_figure, is_marked
+from .tables import grid_parts, unlabelled
+
+_NO_VALUE = re.compile(r"n/?a|n\.a\.|none|null|nan|nil|tb[acd]|unknown|free|pending|on request|sold out|\W+|#.*", re.I)
+
+
+def sheet_parts(rows: list[Row]) -> Iterator[Part]:
+    """Each cell must know its `line`."""
+    for stacked in _stacked(rows):
+        for table in _side_by_side(stacked):
+            start, end = _body(table)
+            yield from map(unlabelled, table[:start])
+            yield from grid_parts(_marked_at_top(table[start:end]), expects_header=True)
+            yield from map(unlabelled, table[end:])
+
+
+def _line(row: Row) -> int:
+    return next(iter(row.values())).line or 0
+
+
+def _is_parted(one: Row, two: Row) -> bool:
+    return _line(two) > _line(one) + 1
+
+
+def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
+    """A new table starts after an empty row, with titles or without, if its first row is a header."""
+    start, wide = 0, list[Row]()  # the table's first rows that have several cells
+    is_grouped = False  # whether lone cells name groups of its rows
+    gap = None  # the first row after an empty one, since the last row of several cells
+    for number, row in enumerate(rows):
+        if number and gap is None and _is_parted(rows[number - 1], row):
+            gap = number
+        if len(row) == 1:
+            continue
+        has_title = len(rows[number - 1]) == 1
+        if (
+            gap is not None
+            and wide[1:]
+            and _is_new_header(wide, rows[number : number + 10], has_title and not is_grouped)
+        ):
+            yield rows[start:gap]
+            start, wide, is_grouped = gap, [], False
+        is_grouped |= has_title and len(wide) == 1
+        if len(wide) < 20:
+            wide.append(row)
+        gap = None
+    yield rows[start:]
+
+
+def _is_new_header(above: list[Row], rows: list[Row], has_title: bool) -> bool:
+    top, *body = rows
+    if not body or any(map(is_figure, top.values())) or not count_header_rows(rows, is_expected=True):
+        return False
+    if is_marked(top) and not is_marked(above[-1]):
+        return True
+    if any(_NO_VALUE.fullmatch(cell.text) for cell in top.values()):
+        return False
+    names = {column for column, cell in top.items() if cell.text[0].isupper()}
+    repeats = any(above[0][column].text == top[column].text for column in top.keys() & above[0].keys())
+    is_wider = bool(top.keys() - {column for row in above for column in row})
+    return has_title or repeats or is_wider or bool(names & (figure_columns(above[1:]) | figure_columns(body)))
+
+
+def _side_by_side(rows: list[Row]) -> list[list[Row]]:
+    """An empty column parts two tables if the right one has its own labels, and other rows or the same names."""
+    used = sorted({column for row in rows for column in row})
+    top = next((row for row in rows if len(row) > 3), {})
+    numeric, cuts = figure_columns(rows[1:]), [0]
+    for place, (left, right) in enumerate(pairwise(used), 1):
+        if right > left + 1 and cuts[-1] + 2 <= place <= len(used) - 2 and right not in numeric:
+            first = used[cuts[-1]]
+            is_twin = first in top and right in top and top[first].text == top[right].text
+            is_longer = any(right in row and left not in row and first not in row for row in rows[:200])
+            if is_twin or is_longer or all(len(row) > 1 and max(row) <= left for row in rows[-2:]):
+                cuts.append(place)
+    if len(cuts) == 1:
+        return [rows]
+    table_of = {column: start for start, stop in pairwise([*cuts, len(used)]) for column in used[start:stop]}
+    tables: dict[int, dict[int, Row]] = {cut: {} for cut in cuts}
+    for number, row in enumerate(rows):
+        for column, cell in row.items():
+            tables[table_of[column]].setdefault(number, {})[column] = cell
+    return [list(table.values()) for table in tables.values()]
+
+
+def _body(rows: list[Row]) -> tuple[int, int]:
+    """Where the table stands between its preamble, such as "Exported: today", and the notes under it."""
+    width = max(map(len, rows[:50]), default=0)
+    if width < 2:
+        return (len(rows), len(rows)) if not _is_column(rows) else (0, len(rows))
+    start, end = 0, len(rows)
+    first_wide = next(number for number, row in enumerate(rows) if len(row) > min(2, width - 1))
+    edge = min(map(min, rows[first_wide : first_wide + 10]))
+    for number, (row, below) in enumerate(pairwise(rows[: first_wide + 1]), 1):
+        (left, first), *others = row.items()
+        is_field = bool(others) and (first.text.endswith(":") or others[0][1].text[0].isdigit()) and left == edge
+        if is_field or (_is_parted(row, below) and not (others and is_marked(row))):
+            start = number
+    if any(map(is_figure, rows[first_wide].values())) and any(len(row) > 1 for row in rows[:start]):
+        start = 0  # What looked like a preamble is the only header.
+    while end > start + 2 and len(rows[end - 1]) == 1:
+        end -= 1
+    return start, next((at for at in range(end, len(rows)) if _is_parted(rows[at - 1], rows[at])), len(rows))
+
+
+def _is_column(rows: list[Row]) -> bool:
+    """Whether lone cells are a name and its values, and not lines of text."""
+    return len(rows) > 1 and all(
+        row.keys() == rows[0].keys() and len(cell.text) < 60 and not cell.text.endswith(".")
+        for row in rows[:20]
+        for cell in row.values()
+    )
+
+
+def _marked_at_top(rows: list[Row]) -> list[Row]:
+    """Further down, bold only stresses a row. A sheet's rows also keep their numbers, so it is never read sideways."""
+    return [
+        row
+        if not any(cell.is_header for cell in row.values())
+        or (number < MOST_HEADER_ROWS and all(map(is_marked, rows[: number + 1])))
+        else {column: cell._replace(is_header=False) for column, cell in row.items()}
+        for number, row in enumerate(rows)
+    ]

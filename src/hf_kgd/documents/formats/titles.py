@@ -1,0 +1,35 @@
+"""Whether a line in bold is a heading or a statement. A heading cannot be an answer, so in doubt it is none."""
+
+import re
+
+FINITE_VERB = re.compile(
+    r"\b(?:is|are|was|were|has|have|had|do|does|must|shall|should|will|can|cannot|not|never|please)\b|n['\u2019]t\b",
+    re.IGNORECASE,
+)
+_NUMBERED = re.compile(r"(?:(?:\d{1,2}(?:\.\d+)*|[A-Z](?=[.)])|[IVX]+(?=\.))[.)]?|\w+ (?:\d{1,2}|[IVX]+)[.:]?)(?: |\Z)")
+_TOPIC = re.compile(r"(?:How|What|Why|When|Where|Who|Which|About|\w{3,}ing)\b")
+_VALUE = re.compile(r"[^\d:]+: \S|.*[@%$€£]")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+
+
+def is_title(line: str) -> bool:
+    """
+    >>> [is_title(line) for line in ("Opening hours", "2.1 Terms of the lease", "How to apply for a permit")]
+    [True, True, True]
+    >>> [is_title(line) for line in ("Entries close on 9 May", "Total: 420", "DO NOT ENTER", "Dogs stay in the yard")]
+    [False, False, False, False]
+    """
+    if not line or len(line) > 100 or "\n" in line or line[-1] in ".,;:!":
+        return False
+    numbered = _NUMBERED.match(line)
+    text = line[numbered.end() :] if numbered else line
+    if text.endswith("?"):
+        return True
+    if re.search(r"\b\d", _YEAR.sub("", text)) or (not numbered and _VALUE.match(text)):
+        return False
+    if FINITE_VERB.search(text) or text.lower().startswith("no "):
+        return text.startswith(("How ", "What ", "Why "))
+    words = text.split()
+    is_capitalised = not text.isupper() and not any(word.islower() and len(word) > 4 for word in words)
+    is_short = len(words) <= (5 if numbered or text.isupper() else 3)
+    return is_short or bool(_TOPIC.match(text)) or (is_capitalised and 2 * sum(map(str.islower, words)) < len(words))

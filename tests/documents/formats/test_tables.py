@@ -1,0 +1,81 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hf_kgd import InputError
+from hf_kgd.documents.formats import tables
+from hf_kgd.documents.sentences import row_cells, split_sentences
+
+
+def html(*rows):
+    """A cell that starts with * is marked as a header."""
+    cells = ("".join(f"<th>{c[1:]}" if c[:1] == "*" else f"<td>{c}" for c in row.split("|")) for row in rows)
+    return "<table><tr>" + "<tr>".join(cells) + "</table>"
+
+
+def markdown(top, *rows):
+    return "\n".join(f"|{row}|" for row in [top, "|".join("-" * (top.count("|") + 1)), *rows])
+
+
+def cells(sentence):
+    return [(name, sentence.plain[start:end]) for name, start, end in row_cells(sentence)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["*Boat|Gull|Tern", "*Seats|4|9"], ["Boat: Gull, Seats: 4.", "Boat: Tern, Seats: 9."]),
+        (["|May|June", "*Seats|4|9"], ["Seats, May: 4, June: 9."]),
+        (["Boat:|Gull|Berth:|North"], ["Boat: Gull", "Berth: North"]),
+        (["*Boat|Gull|*Berth|North", "*Hull|oak||"], ["Boat: Gull", "Berth: North", "Hull: oak"]),
+        (["Owner|Reed|Boat|Gull", "Town|Wick|Phone|555"], ["Owner: Reed", "Boat: Gull", "Town: Wick", "Phone: 555"]),
+        (["Boat|Seats|Owner|Berth", "Gull|4|Reed|12"], ["Boat: Gull, Seats: 4, Owner: Reed, Berth: 12."]),
+        (["Wick|12", "(Port)|(Berth)"], ["Port: Wick", "Berth: 12"]),
+        (["*Item|*2021||", "Loss|$|(40|)"], ["Item: Loss, 2021: $(40)."]),
+        (["Fares||", "Boat|Adult|Child", "Gull|4|2"], ["Fares", "Boat: Gull, Adult: 4, Child: 2."]),
+    ],
+)
+def test_headers_are_found_where_they_stand(plain, rows, expected):
+    assert plain("a.html", html(*rows)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "write"), [("a.md", markdown), ("a.html", html), ("a.csv", lambda *rows: "\n".join(rows))]
+)
+@pytest.mark.parametrize(
+    ("rows", "names"),
+    [
+        (["||Season|", "|2021|2022|2023"], ["Season 2021", "Season 2022", "Season 2023"]),
+        (["|2021||2022|", "|In|Out|In|Out"], ["2021 In", "2021 Out", "2022 In", "2022 Out"]),
+        (["|2021|2022", "|€m|%"], ["2021 €m", "2022 %"]),
+        (["|2021|2022", "|(in tons)|"], ["2021 (in tons)", "2022 (in tons)"]),
+        (["Catch||", "|2021|2022"], ["2021", "2022"]),
+    ],
+)
+def test_a_value_has_its_columns_full_name(read, name, write, rows, names):
+    last = read(name, write(*rows, "Cod" + "|7" * len(names), "Ling" + "|5" * len(names)))[-1]
+    assert cells(last) == [("", "Ling"), *((name, "5") for name in names)]
+
+
+def test_a_row_of_words_under_a_whole_header_is_data(plain):
+    table = markdown("|Gull|Tern", "Hull|oak|steel", "Seats|4|9", "Crew|1|2")
+    assert plain("a.md", table)[0] == "Hull, Gull: oak, Tern: steel."
+
+
+def test_a_long_row_is_parted_between_its_cells(read):
+    names = [f"Column {letter * 20}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    parts = read("a.csv", ",".join(names) + "\n" + ",".join(['"1, 2"'] * 26))
+    assert len(parts) == 2
+    assert [cell for part in parts for cell in cells(part)] == [(name, "1, 2") for name in names]
+
+
+@given(st.lists(st.sampled_from(["7", "a,  b: c", "**7** &nbsp; m", "x\u200by", "a<br>b"]), min_size=2, max_size=2))
+def test_cells_lead_to_their_values_whatever_their_marks(values):
+    [row] = split_sentences(markdown("A|B", "|".join(values)), markdown=True)
+    assert ", ".join(f"{name}: {value}" for name, value in cells(row)) + "." == row.plain
+
+
+def test_spans_cannot_multiply_a_table_past_the_limit(read, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_CELLS", 1000)
+    with pytest.raises(InputError, match="more than 1,000 cells"):
+        read("a.html", "<table><tr>" + "<td rowspan=999>a" * 50 + "<tr>" * 50)
