@@ -22,7 +22,7 @@ PER_PAGE = 20
 
 def paragraphs(count):
     return [
-        f"Boat {number} leaves the harbour at dawn, and its crew mend their nets on the way. It is back before the tide."
+        f"Boat {number} leaves the harbour at dawn, and its crew mend their nets on the way. It is back by the tide."
         for number in range(count)
     ]
 

@@ -32,6 +32,10 @@ def test_plain_text_is_unwrapped_and_keeps_its_lists(document):
     ]
 
 
+def test_a_malformed_address_is_quoted_as_it_stands(plain):
+    assert plain("a.eml", "From: a@[b:;\n\nHello.") == ["From: a@[b:;", "Hello."]
+
+
 @pytest.mark.parametrize(
     ("mail", "message"),
     [

@@ -58,6 +58,8 @@ def test_any_separator(read, text):
         ('Boat,Note\nGull,"slow;\nsay ""hi"""', ['Boat: Gull, Note: slow; say "hi".']),
         ('Boat\tFare\n"Old" Gull\t4', ['Boat: "Old" Gull, Fare: 4.']),
         ("Boat\nGull\nTern", ["Boat: Gull.", "Boat: Tern."]),
+        ("Boat,Trip,\nName,Fare,Day\nGull,4,Monday", ["Boat Name: Gull, Trip Fare: 4, Trip Day: Monday."]),
+        ("Saved,2021-02-01\n\nBoat,Fare\nGull,4", ["Saved: 2021-02-01", "Boat: Gull, Fare: 4."]),
         ("Gull,4,5\nTern,9,8", ["Gull; 4; 5", "Tern; 9; 8"]),
         ("Boat,Fare,,Boat,Fare\nGull,4,,Tern,9", ["Boat: Gull, Fare: 4.", "Boat: Tern, Fare: 9."]),
     ],

@@ -30,6 +30,7 @@ def cells(sentence):
         (["*Boat|Gull|*Berth|North", "*Hull|oak||"], ["Boat: Gull", "Berth: North", "Hull: oak"]),
         (["Owner|Reed|Boat|Gull", "Town|Wick|Phone|555"], ["Owner: Reed", "Boat: Gull", "Town: Wick", "Phone: 555"]),
         (["Boat|Seats|Owner|Berth", "Gull|4|Reed|12"], ["Boat: Gull, Seats: 4, Owner: Reed, Berth: 12."]),
+        (["Name|Boat|Post|Phone", "Reed|Gull|Manager|555"], ["Name: Reed, Boat: Gull, Post: Manager, Phone: 555."]),
         (["Wick|12", "(Port)|(Berth)"], ["Port: Wick", "Berth: 12"]),
         (["*Item|*2021||", "Loss|$|(40|)"], ["Item: Loss, 2021: $(40)."]),
         (["Fares||", "Boat|Adult|Child", "Gull|4|2"], ["Fares", "Boat: Gull, Adult: 4, Child: 2."]),

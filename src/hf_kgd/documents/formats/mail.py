@@ -32,7 +32,14 @@ def mail_parts(content: bytes, encoding: str | None) -> Iterator[Part | Unread]:
 def _header(name: str, value: str) -> Any:
     if len(value) > _LONGEST_HEADER:
         raise InputError(f"its {name} has more than {_LONGEST_HEADER:,} characters, which is the limit. Shorten it.")
-    return email.policy.default.header_factory(name, value)
+    # Addresses are only quoted, so they need not be well formed.
+    kind = name if name.lower().startswith(("content-", "date")) else "text"
+    try:
+        return email.policy.default.header_factory(kind, value)
+    except RecursionError:
+        raise
+    except Exception:  # The parser fails in its own ways on what it does not expect.
+        raise InputError(f"it is damaged: its {name} cannot be read. Save it again.") from None
 
 
 def _message(message: Any, encoding: str | None, attachments: list[str], depth: int) -> Iterator[Part]:

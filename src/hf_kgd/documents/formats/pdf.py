@@ -28,7 +28,7 @@ def pdf_parts(content: bytes) -> Iterator[Part | Unread]:
 def _unread_pages(pages: list[Page]) -> Iterator[Unread]:
     if not (pictures := [number for number, page in enumerate(pages, 1) if page.is_picture]):
         return
-    mend = f"Install OCR with {pdf_ocr.INSTALL} in hf-kgd's folder."
+    mend = "For OCR, run in hf-kgd's folder: pip install '.[ocr]'"
     if pdf_ocr.is_installed():
         mend = "OCR finds no text there. If there is some, scan it again, upright."
     if not any(page.lines for page in pages if not page.is_picture):

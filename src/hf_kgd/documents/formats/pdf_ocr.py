@@ -9,8 +9,6 @@ import pypdfium2
 
 from .pdf_lines import Line, Word
 
-INSTALL = 'pip install ".[ocr]"'
-
 _PIXELS = 2000  # along the page's longer side
 _BOX_TO_SIZE = 0.75  # A box leaves room around its letters.
 
@@ -67,10 +65,11 @@ def _columns(boxes: list[_Box]) -> list[list[_Box]]:
     centre = (min(box.words[0].left for box in boxes) + max(box.words[-1].right for box in boxes)) / 2
     bands: list[tuple[list[_Box], list[_Box]]] = [([], [])]
     for box in sorted(boxes, key=lambda box: box.middle):
-        if box.words[0].left < centre < box.words[-1].right:
+        left, right = box.words[0].left, box.words[-1].right
+        if left + 2 * box.height < centre < right - 2 * box.height:
             bands += [([box], []), ([], [])]
         else:
-            bands[-1][box.words[0].left >= centre].append(box)
+            bands[-1][left + right > 2 * centre].append(box)
     columns: list[list[_Box]] = [[]]
     for band in bands:
         if all(len(side) > 2 and median(len(box.words) for box in side) > 4 for side in band):

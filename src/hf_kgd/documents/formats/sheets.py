@@ -29,6 +29,12 @@ def _is_parted(one: Row, two: Row) -> bool:
     return _line(two) > _line(one) + 1
 
 
+def _is_field(row: Row) -> bool:
+    """Whether it is a label and its value, such as "Exported: today"."""
+    cells = list(row.values())
+    return len(cells) == 2 and (cells[0].text.endswith(":") or cells[1].text[0].isdigit())
+
+
 def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
     """A new table starts after an empty row, with titles or without, if its first row is a header."""
     start, wide = 0, list[Row]()  # the table's first rows that have several cells
@@ -40,11 +46,9 @@ def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
         if len(row) == 1:
             continue
         has_title = len(rows[number - 1]) == 1
-        if (
-            gap is not None
-            and wide[1:]
-            and _is_new_header(wide, rows[number : number + 10], has_title and not is_grouped)
-        ):
+        is_after_table = len(wide) > 1 or any(map(_is_field, wide))
+        is_titled = has_title and not is_grouped
+        if gap is not None and is_after_table and _is_new_header(wide, rows[number : number + 10], is_titled):
             yield rows[start:gap]
             start, wide, is_grouped = gap, [], False
         is_grouped |= has_title and len(wide) == 1
@@ -91,7 +95,7 @@ def _side_by_side(rows: list[Row]) -> list[list[Row]]:
 
 
 def _body(rows: list[Row]) -> tuple[int, int]:
-    """Where the table stands between its preamble, such as "Exported: today", and the notes under it."""
+    """Where the table stands between its preamble and the notes under it."""
     width = max(map(len, rows[:50]), default=0)
     if width < 2:
         return (len(rows), len(rows)) if not _is_column(rows) else (0, len(rows))
@@ -99,9 +103,7 @@ def _body(rows: list[Row]) -> tuple[int, int]:
     first_wide = next(number for number, row in enumerate(rows) if len(row) > min(2, width - 1))
     edge = min(map(min, rows[first_wide : first_wide + 10]))
     for number, (row, below) in enumerate(pairwise(rows[: first_wide + 1]), 1):
-        (left, first), *others = row.items()
-        is_field = bool(others) and (first.text.endswith(":") or others[0][1].text[0].isdigit()) and left == edge
-        if is_field or (_is_parted(row, below) and not (others and is_marked(row))):
+        if (_is_field(row) and edge in row) or (_is_parted(row, below) and not (len(row) > 1 and is_marked(row))):
             start = number
     if any(map(is_figure, rows[first_wide].values())) and any(len(row) > 1 for row in rows[:start]):
         start = 0  # What looked like a preamble is the only header.

@@ -98,13 +98,13 @@ def is_form(rows: Sequence[Row]) -> bool:
     if len(used) % 2 or len({cell.text for cell in labels}) < len(labels):
         return False
     below = [row[label] for row in rows[1:] for label, _ in pairs if label in row]
-    if below and 2 * sum(bool(_FIELD.fullmatch(cell.text)) for cell in below) >= len(below):
+    if any(_FIELD.fullmatch(rows[0][value].text) for _, value in pairs if value in rows[0]):
+        return False
+    if 2 * sum(bool(_FIELD.fullmatch(cell.text)) for cell in below) > len(below):
         return True
     # A table's column holds one kind of value, and its header no number.
-    is_mixed = any(
-        len({bool(_FIGURE.match(row[value].text)) for row in rows if value in row}) > 1 for _, value in pairs
-    )
-    return len(used) > 2 and is_mixed and any(map(is_figure, rows[0].values()))
+    numbered = [value for _, value in pairs if value in rows[0] and is_figure(rows[0][value])]
+    return len(used) > 2 and any(row[at].text[0].isalpha() for at in numbered for row in rows if at in row)
 
 
 def is_sideways(rows: Sequence[Row]) -> bool:
@@ -163,10 +163,11 @@ def _continues_header(header: Sequence[Row], rows: Sequence[Row]) -> bool:
     is_unlabelled = left not in row or row[left].text == header[-1].get(left, Cell("")).text
     if divides and is_unlabelled:
         return True
-    if not (numeric := figure_columns(body) & {column for column, cell in cells.items() if cell.text not in _DASHES}):
-        return False
-    is_named = all(any(column in above for above in header) for column in numeric)
-    return is_unlabelled or not is_named or bool(_UNIT.fullmatch(row[left].text))
+    numeric = figure_columns(body) & {column for column, cell in cells.items() if cell.text not in _DASHES}
+    unnamed = [column for column in cells if not any(column in above for above in header)]
+    if not numeric:  # Among words, only gaps between the names above show that they name groups of columns.
+        return len(unnamed) > 1 and len(header[-1]) > 1 and min(unnamed) < max(header[-1]) and not spans
+    return is_unlabelled or bool(unnamed) or bool(_UNIT.fullmatch(row[left].text))
 
 
 def _covered(row: Row, columns: list[int], below: Sequence[Row], is_lower: bool) -> dict[int, str]:

@@ -92,7 +92,10 @@ class _Reader:
 
     def rows(self, sheet: Any) -> list[Row]:
         rows: dict[int, Row] = {}
-        with sheet._get_source() as source:
+        with sheet._get_source() as source:  # Counting is far quicker than parsing.
+            chunks = iter(lambda: source.read(1 << 20), b"")
+            check_size(0, self._cells + sum(chunk.count(b"</v>") + chunk.count(b"</is>") for chunk in chunks))
+            source.seek(0)
             parser = _Parser(source, sheet._shared_strings, data_only=True, rich_text=True)
             for line, cells in parser.parse():
                 if row := dict(self._filled(cells, line, sheet.title)):
