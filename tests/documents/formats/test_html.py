@@ -127,6 +127,7 @@ LINKS = "<a href=/>Home</a> | <a href=/a>Shop</a> | <a href=/b>About</a>"
         f"<div>{LINKS}</div><p>Soup costs 5.</p><div id=footer>All rights reserved.</div>",
         f"<div><div class=top-menu>{LINKS}</div><div class=menu>Soup costs 5.</div></div>",
         f"<header>Inn</header><main>Soup costs 5.</main><aside>{LINKS}</aside>",
+        "<div class=has-sidebar><p><a href=/s>Soup costs</a> 5.</div><div id=footer-wrap>Inn</div>",
         "<article><footer>Soup costs 5.</footer></article>",
     ],
 )

@@ -30,6 +30,7 @@ def sheet_of(text):
         ("".join(f",{line}\n" for line in CLEAN.split()), []),
         ("Fares\n" + CLEAN, ["Fares"]),
         ("Fares,,\nExported:,today,\n\n" + CLEAN + "\nCash only.", ["Fares", "Exported: today", "Cash only."]),
+        (CLEAN + "\nAuk,Ask,slow\nSkua,2,", ["Boat: Auk, Fare: Ask, Note: slow.", "Boat: Skua, Fare: 2."]),
         (CLEAN + "\nName,Phone\nReed,555", ["Name: Reed, Phone: 555."]),
         (CLEAN + "\nCrew\nName,Post\nReed,mate", ["Crew", "Name: Reed, Post: mate."]),
         (
@@ -58,7 +59,8 @@ def test_any_separator(read, text):
         ('Boat,Note\nGull,"slow;\nsay ""hi"""', ['Boat: Gull, Note: slow; say "hi".']),
         ('Boat\tFare\n"Old" Gull\t4', ['Boat: "Old" Gull, Fare: 4.']),
         ("Boat\nGull\nTern", ["Boat: Gull.", "Boat: Tern."]),
-        ("Boat,Trip,\nName,Fare,Day\nGull,4,Monday", ["Boat Name: Gull, Trip Fare: 4, Trip Day: Monday."]),
+        ("Boat,Fare,\nName,Adult,Child\nGull,4,2", ["Boat Name: Gull, Fare Adult: 4, Fare Child: 2."]),
+        ("Boat,,Fare\nGull,oak,ask\nTern,ash,9", ["Boat: Gull; oak, Fare: ask.", "Boat: Tern; ash, Fare: 9."]),
         ("Saved,2021-02-01\n\nBoat,Fare\nGull,4", ["Saved: 2021-02-01", "Boat: Gull, Fare: 4."]),
         ("Gull,4,5\nTern,9,8", ["Gull; 4; 5", "Tern; 9; 8"]),
         ("Boat,Fare,,Boat,Fare\nGull,4,,Tern,9", ["Boat: Gull, Fare: 4.", "Boat: Tern, Fare: 9."]),

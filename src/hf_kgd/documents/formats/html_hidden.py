@@ -9,7 +9,11 @@ NOT_SHOWN = re.compile(
 )
 
 _SITE_ROLES = {"navigation", "contentinfo", "search", "menu", "menubar", "doc-noteref", "doc-pagebreak", "doc-backlink"}
-_FOOTER = re.compile(r"(?:site|page|main|global|print)?[-_]?footer|cookie[-_]?(?:banner|notice|consent|bar)", re.I)
+_FOOTER = re.compile(
+    r"(?:site|page|main|global|print)?[-_]?footer(?:[-_]?(?:wrap(?:per)?|container|area|bottom))?"
+    r"|cookie[-_]?(?:banner|notice|consent|bar)",
+    re.IGNORECASE,
+)
 _MENU = re.compile(
     r"(?:^|[-_ ])(?:nav(?:bar|box|igation)?|menu|sidebar|breadcrumbs?|toc|skip|jump|footer|editsection|dropdown"
     r"|catlinks|pagination|share|social)(?:$|[-_ ])",
@@ -80,7 +84,8 @@ def _is_of_the_site(element: Any, is_beside_main: bool) -> bool:
         is_own = "print" not in names and next(element.iterancestors("table", "main", *_CONTENT), None) is not None
         return not is_own and not element.xpath("boolean(.//*[contains(@class, 'footnote')])")
     if tag == "header" or role == "banner" or _MENU.search(names) or (is_beside_main and tag in ("ul", "div", "aside")):
-        return _share_of_links(element) > 0.5  # A restaurant's menu is content.
+        # A restaurant's menu is content, and so is a sentence with a long link.
+        return _share_of_links(element) > 0.5 and not element.xpath("boolean(.//p/text()[contains(., '.')])")
     return tag in ("ul", "div") and _is_link_bar(element)
 
 

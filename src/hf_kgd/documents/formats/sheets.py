@@ -1,14 +1,19 @@
 """A sheet as the tables, titles and notes that stand on it. An empty row alone does not end a table."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from .blocks import Part
-from .table_headers import MOST_HEADER_ROWS, Row, count_header_rows, figure_columns, is_figure, is_marked
+from .table_headers import (
+    MOST_HEADER_ROWS,
+    Row,
+    count_header_rows,
+    figure_columns,
+    is_figure,
+    is_marked,
+    is_placeholder,
+)
 from .tables import grid_parts, unlabelled
-
-_NO_VALUE = re.compile(r"n/?a|n\.a\.|none|null|nan|nil|tb[acd]|unknown|free|pending|on request|sold out|\W+|#.*", re.I)
 
 
 def sheet_parts(rows: list[Row]) -> Iterator[Part]:
@@ -64,7 +69,8 @@ def _is_new_header(above: list[Row], rows: list[Row], has_title: bool) -> bool:
         return False
     if is_marked(top) and not is_marked(above[-1]):
         return True
-    if any(_NO_VALUE.fullmatch(cell.text) for cell in top.values()):
+    values = {(column, cell.text) for row in [*above[1:], *body[:1]] for column, cell in row.items()}
+    if any(is_placeholder(cell) or (column, cell.text) in values for column, cell in top.items()):
         return False
     names = {column for column, cell in top.items() if cell.text[0].isupper()}
     repeats = any(above[0][column].text == top[column].text for column in top.keys() & above[0].keys())

@@ -9,6 +9,9 @@ MOST_HEADER_ROWS = 5
 _FIGURE = re.compile(r"(?:[A-Z]{1,3} ?(?=[$€£¥])|(?:USD|EUR|GBP|CHF) ?)?[$€£¥(+\u2212\u2013<>~ -]*\.?\d")
 _PERIOD = re.compile(r"(?<![\d.,$€£¥(+-])(?:19|20)\d\d(?![\d%]|[.,]\d)|\A\d+ (?:weeks|months)\b|\A\W*000s?\W*\Z", re.I)
 _DASHES = ("-", "\u2013", "\u2014")  # They stand for any value.
+_PLACEHOLDER = re.compile(
+    r"n/?a|n\.a\.|none|null|nan|nil|tb[acd]|unknown|free|pending|on request|sold out|#.+[!?]", re.I
+)
 _UNIT = re.compile(r"\(.*\)")
 _FIELD = re.compile(
     r"(?:.* )?(?:name|surname|address|street|city|town|postcode|zip|country|phone|telephone|tel|mobile|fax|e-?mail|date"
@@ -36,6 +39,11 @@ def is_figure(cell: Cell) -> bool:
     return bool(_FIGURE.match(cell.text)) and not _is_period(cell)
 
 
+def is_placeholder(cell: Cell) -> bool:
+    """It stands where a figure would."""
+    return cell.text in _DASHES or bool(_PLACEHOLDER.fullmatch(cell.text))
+
+
 def is_marked(row: Row) -> bool:
     """Its author has made it a header, except perhaps for the corner."""
     cells = list(row.values())
@@ -46,7 +54,7 @@ def figure_columns(rows: Sequence[Row]) -> set[int]:
     votes: dict[int, int] = {}
     for row in rows[:_SAMPLE]:
         for column, cell in row.items():
-            if cell.text not in _DASHES:
+            if not is_placeholder(cell):
                 votes[column] = votes.get(column, 0) + (1 if is_figure(cell) else -1)
     return {column for column, vote in votes.items() if vote > 0}
 
@@ -163,11 +171,11 @@ def _continues_header(header: Sequence[Row], rows: Sequence[Row]) -> bool:
     is_unlabelled = left not in row or row[left].text == header[-1].get(left, Cell("")).text
     if divides and is_unlabelled:
         return True
-    numeric = figure_columns(body) & {column for column, cell in cells.items() if cell.text not in _DASHES}
+    numeric = figure_columns(body) & {column for column, cell in cells.items() if not is_placeholder(cell)}
     unnamed = [column for column in cells if not any(column in above for above in header)]
     if not numeric:  # Among words, only gaps between the names above show that they name groups of columns.
         return len(unnamed) > 1 and len(header[-1]) > 1 and min(unnamed) < max(header[-1]) and not spans
-    return is_unlabelled or bool(unnamed) or bool(_UNIT.fullmatch(row[left].text))
+    return is_unlabelled or len(unnamed) > 1 or not numeric.isdisjoint(unnamed) or bool(_UNIT.fullmatch(row[left].text))
 
 
 def _covered(row: Row, columns: list[int], below: Sequence[Row], is_lower: bool) -> dict[int, str]:
