@@ -5,10 +5,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
-from chat_cases import OWN_DATA, Quoting
 
 import hf_kgd
 from hf_kgd.knowledge.adding import add_entities
+
+OWN_DATA = Path(__file__).with_name("chat_data")
 
 
 def ask(assistant: hf_kgd.Assistant, conversation: dict[str, str | None]) -> str:
@@ -27,7 +28,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         add_entities(kb := Path(folder, "ours.kb"), OWN_DATA / "entities.csv")
         for name, options in {"without DeepType": {}, "with it": {"kb": kb}}.items():
-            assistant = Quoting(OWN_DATA / "entities.md", cache=False, **models, **options)
+            assistant = hf_kgd.Assistant(OWN_DATA / "entities.md", cache=False, **models, **options)
             for kind, conversations in yaml.safe_load((OWN_DATA / "entities.yaml").read_bytes())[args.split].items():
                 outcomes = [ask(assistant, conversation) for conversation in conversations]
                 counts = "  ".join(f"{word} {outcomes.count(word):2}" for word in ("right", "declined", "wrong"))

@@ -1,143 +1,91 @@
-"""How often the assistant's first source holds the answer, how often it declines, and what each model adds.
+"""The assistant's measures on the asking sets and on SQuAD, what each part adds, and the confidence's calibration.
 
-Each arm answers every line after the whole assistant's past, so the arms share the models' memos.
+The arms share the networks' outputs, so that switching a part off costs little.
 """
 
 import argparse
-import copy
-import json
-import os
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+import random
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-from chat_cases import Case, Quoting, Scene, everyday, follow_ups, one_article, shuffled, split_articles, write_articles
-from tqdm import tqdm
-
 import hf_kgd
-from hf_kgd.assistant.entities import Entities
-from hf_kgd.assistant.thread import Thread
-from hf_kgd.metrics.answers import answer_exact_match, answer_f1
+from hf_kgd.assistant.evaluation import predict
+from hf_kgd.assistant.loading import load_models
+from hf_kgd.assistant.networks import Encoder, Reranker
+from hf_kgd.assistant.ranking.reader import Reader
+from hf_kgd.data.asking import AskingRow, read_asking_rows
+from hf_kgd.metrics.asking import Judgement, asking_metrics, calibration_bins
+from hf_kgd.training.ranker.corpus import VALIDATION_ARTICLES, read_articles, squad_row
 
-MEASURES = ("shuffled", "declining", "follow-ups", "everyday")
-ARMS = ("no GNR", "no SKT", "no embeddings")
-Arm = Callable[[hf_kgd.Assistant, str], dict[str, Any] | None]
-
-
-def altered(assistant: hf_kgd.Assistant, **parts: Any) -> hf_kgd.Assistant:
-    other = copy.copy(assistant)
-    other._examiner = replace(assistant._examiner, **parts)
-    return other
+SETS = ("everyday", "forum", "follow-ups", "search", "manuals", "tables", "squad")
 
 
-def without_reader(assistant: hf_kgd.Assistant, line: str) -> dict[str, Any]:
-    return altered(assistant, reader=None).reply(line)
+class Forgetful(hf_kgd.Assistant):
+    """Has no thread, and so nothing for SKT's prior to weigh."""
+
+    def reply(self, line: str, explain: bool = False) -> dict[str, Any]:
+        self.reset()
+        return super().reply(line, explain)
 
 
-def without_embeddings(assistant: hf_kgd.Assistant, line: str) -> dict[str, Any] | None:
-    library = copy.copy(assistant._examiner.library)
-    had_vectors, library.vectors = library.vectors is not None, None
-    return altered(assistant, library=library).reply(line) if had_vectors else None
+ARMS: dict[str, Callable[..., hf_kgd.Assistant]] = {
+    "whole": hf_kgd.Assistant.from_texts,
+    "no-thread": Forgetful.from_texts,
+    "no-reader": lambda texts, **models: hf_kgd.Assistant.from_texts(texts, **models | {"reader": None}),
+}
 
 
-def without_selector(assistant: hf_kgd.Assistant, line: str) -> dict[str, Any]:
-    """GNR searches the line's pool by itself, with no thread, and abstains by its own rule."""
-    examiner, entries = assistant._examiner, assistant._entries
-    numbers = sorted(examiner.pool(line, Thread()).numbers)
-    parts = [("\n\n", " ")[number - 1 in numbers] + entries[number].sentence.plain for number in numbers]
-    span = examiner.reader(question=line, context="".join(parts), handle_impossible_answer=True)
-    if not span["answer"]:
-        return {"response": "", "sources": [], "answer": None}
-    source = parts[np.cumsum([*map(len, parts)]).searchsorted(span["start"], side="right")]
-    return {"response": source, "sources": [{"text": source}], "answer": {"text": span["answer"]}}
+def share_outputs() -> None:
+    outputs: dict[tuple, Any] = {}
+
+    def remembering(run: Callable[..., Any]) -> Callable[..., Any]:
+        def call(network: Any, *arguments: Any) -> Any:
+            if (key := (run, repr(arguments))) not in outputs:
+                outputs[key] = run(network, *arguments)
+            return outputs[key]
+
+        return call
+
+    Encoder.__call__, Reranker.__call__, Reader.spans = map(
+        remembering, (Encoder.__call__, Reranker.__call__, Reader.spans)
+    )
 
 
-def with_linker(linker: Any) -> Arm:
-    def arm(assistant: hf_kgd.Assistant, line: str) -> dict[str, Any]:
-        other = copy.copy(assistant)
-        other._entities = Entities(linker, assistant._examiner.library)
-        return other.reply(line)
-
-    return arm
-
-
-def outcome(case: Case, reply: dict[str, Any]) -> dict[str, float]:
-    source, answer = "".join(source["text"] for source in reply["sources"][:1]), (reply["answer"] or {}).get("text", "")
-    found = {"declined": not source}
-    if case.answers:
-        found |= {"source": case.held_by(source), "reply": bool(source) and case.held_by(reply["response"])}
-    if case.answers and case.measure != "everyday":  # whose labels name the sentence only
-        found |= {"EM": answer_exact_match(answer, case.answers) / 100, "F1": answer_f1(answer, case.answers) / 100}
-    return found
-
-
-def play(scene: Scene, assistant: hf_kgd.Assistant, arms: dict[str, Arm], every: int) -> Iterator[dict[str, Any]]:
-    turns = 0
-    for conversation in scene.conversations:
-        assistant.reset()
-        for case in conversation:
-            past, turns = copy.copy(assistant), turns + 1
-            reply = assistant.reply(case.line)
-            replies = {"whole": reply}
-            if case.measure != "opening" and turns % every == 0:
-                replies |= {name: other for name, arm in arms.items() if (other := arm(past, case.line))}
-            yield case._asdict() | {"reply": reply, "arms": {name: outcome(case, own) for name, own in replies.items()}}
-            assistant = assistant if case.moves_on else past
-
-
-def report(turns: list[dict[str, Any]]) -> None:
-    """Each arm stands beside the whole assistant's figure on the same lines, in brackets."""
-    groups = defaultdict(list)
-    for turn in turns:
-        for arm, found in turn["arms"].items():
-            groups[turn["measure"], arm].append((found, turn["arms"]["whole"]))
-    for (measure, arm), pairs in sorted(groups.items()):
-        figures = []
-        for name in pairs[0][0]:
-            own, whole = 100 * np.mean([[found[name] for found in pair] for pair in pairs], axis=0)
-            figures.append(f"{name} {own:.1f}" + f" ({whole:.1f})" * (arm != "whole"))
-        print(f"{measure:<24}{arm:<15}{len(pairs):4}  {'  '.join(figures)}")
+def rows_of(data: Path, name: str, split: str) -> list[tuple[str, AskingRow]]:
+    """SQuAD's articles are one folder, and 300 of their questions one shuffled conversation."""
+    if name != "squad":
+        return [*read_asking_rows(data / f"asking/{name}-{split}.jsonl.gz")]
+    articles = read_articles(data / "qa/squad-dev.json.gz")
+    row = squad_row(articles[VALIDATION_ARTICLES:] if split == "test" else articles[:VALIDATION_ARTICLES])
+    row.conversations = [[turn for [turn] in random.Random(0).sample(row.conversations, 300)]]
+    return [(name, row)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("--model", default="dialogue")
     parser.add_argument("--split", default="test", choices=["validation", "test"])
-    parser.add_argument(
-        "--questions", type=int, default=300, help="shuffled ones; half as many of each kind to decline"
-    )
-    parser.add_argument("--measures", nargs="+", choices=MEASURES, default=MEASURES)
-    parser.add_argument("--arms", nargs="*", choices=ARMS, default=ARMS)
-    parser.add_argument("--kb", help="add an arm that links to this knowledge base")
-    parser.add_argument("--every", type=int, default=1, help="run the arms on every n-th line")
-    parser.add_argument("--generate", action="store_true", help="write the replies; else each is its source")
-    parser.add_argument("--turns", type=Path, default=os.devnull, help="save every turn here, as JSON Lines")
+    parser.add_argument("--sets", nargs="+", default=SETS, choices=SETS)
+    parser.add_argument("--arms", nargs="+", default=["whole"], choices=ARMS)
+    parser.add_argument("--limit", type=int, metavar="N", help="only the first N rows of each set")
     args = parser.parse_args()
-    known = dict(zip(ARMS, (without_reader, without_selector, without_embeddings), strict=True))
-    arms: dict[str, Arm] = {name: known[name] for name in args.arms}
-    arms |= {"with DeepType": with_linker(hf_kgd.load("linker", kb=args.kb))} if args.kb else {}
-    models = {"model": hf_kgd.load(args.model), "reader": hf_kgd.load("qa")}
-    articles, turns = split_articles(args.data, args.split), []
-    with TemporaryDirectory() as name, tqdm(unit="turn") as progress, args.turns.open("w") as log:
-        write_articles(articles, folder := Path(name))
-        scenes = {
-            "shuffled": shuffled(articles, folder, args.questions),
-            "declining": one_article(articles, folder, args.questions // 2),
-            "follow-ups": follow_ups(articles, folder),
-            "everyday": everyday(args.split),
-        }
-        for scene in (scene for measure in args.measures for scene in scenes[measure]):
-            assistant = (hf_kgd.Assistant if args.generate else Quoting)(scene.path, cache=False, **models)
-            for turn in play(scene, assistant, arms, args.every):
-                turns.append(turn)
-                print(json.dumps(turn), file=log, flush=True)
-                progress.update()
-    report(turns)
+    share_outputs()
+    models, pooled = load_models(), list[Judgement]()
+    for name in args.sets:
+        rows = rows_of(args.data, name, args.split)[: args.limit]
+        for arm in args.arms:
+            predictions = [*predict(rows, partial(ARMS[arm], **models))]
+            judgements = [own.judgement for own in predictions]
+            lengths = [len(source["text"]) for own in predictions for source in own.reply["sources"][:1]]
+            figures = asking_metrics(judgements) | {"source_length": sum(lengths) / max(len(lengths), 1)}
+            print(f"{name:<11}{arm:<10}", *(f"{key} {value:.1f} " for key, value in figures.items()), flush=True)
+            pooled += judgements * (arm == "whole")
+    for own in calibration_bins(pooled):
+        print(
+            f"{own.low:.1f} to {own.high:.1f}: {own.turns} turns, confidence {own.confidence:.1f}, found {own.found:.1f}"
+        )
 
 
 if __name__ == "__main__":

@@ -1,28 +1,29 @@
-"""What a start and a turn cost over many sentences, against few.
+"""What a turn, a start and a changed file cost over many sentences, against few.
 
-A start is the whole `hf-kgd chat` command with one question, in a process of its own. For the turns, each setting
-answers the same questions with its memos emptied, and the settings take turns so that drift cancels.
+Embedding a million sentences takes hours on a CPU, so the first vectors of both indexes are random. Searching them is the
+same work, but brings up other passages than real ones would. Questions and edited passages are truly embedded.
 """
 
 import argparse
-import copy
-import os
 import random
 import re
 import resource
-import subprocess
 import sys
 import time
-from itertools import count, cycle, islice
+from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
-from chat_cases import Quoting, questions_of, read_articles
+import numpy as np
 
 import hf_kgd
+from hf_kgd.assistant.loading import load_models
+from hf_kgd.assistant.networks import Encoder
 from hf_kgd.documents.sentences import split_sentences
-from hf_kgd.presets.merging import merged_checkpoint
+from hf_kgd.training.ranker.corpus import read_articles, squad_row
 
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]{5,}")
 
@@ -42,50 +43,26 @@ def write_corpus(articles: list[Any], sentences: int, folder: Path) -> list[Any]
     return articles[: number + 1]
 
 
-def time_start(folder: Path, cache: Path, question: str) -> float:
-    command, start = [sys.executable, "-m", "hf_kgd.cli", "chat", folder, "--json"], time.perf_counter()
-    environment = os.environ | {"HF_KGD_CACHE": str(cache)}
-    subprocess.run(command, input=question.encode(), env=environment, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+def random_vectors(encoder: Encoder, texts: list[str]) -> np.ndarray:
+    return np.random.default_rng(len(texts[0])).standard_normal((len(texts), encoder.size), np.float32)
 
 
-def report_starts(folder: Path, cache: Path, question: str) -> None:
-    cache.mkdir()
-    for checkpoint in map(merged_checkpoint, ("dialogue", "qa")):  # Preparing the presets is no part of a start.
-        (cache / checkpoint.name).symlink_to(checkpoint)
-    first, second = (time_start(folder, cache, question) for _ in range(2))
-    print(f"First start {first:.1f} s, second {second:.1f} s: {first / second:.1f} times as fast")
-    with (folder / "0.txt").open("a") as file:
-        file.write("\n\nThis line is new.")
-    print(f"After a change to one file {time_start(folder, cache, question):.1f} s")
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    stored = sum(file.stat().st_size for file in (cache / "indexes").rglob("*") if file.is_file())
-    print(f"Peak memory of the three {peak / 1e9:.2f} GB. The index takes {stored / 1e6:.0f} MB on disk", flush=True)
+def timed(name: str, work: Callable[[], Any]) -> Any:
+    start, result = time.perf_counter(), work()
+    print(f"{name:<46}{time.perf_counter() - start:7.1f} s", flush=True)
+    return result
 
 
-def report_turns(few: Path, many: Path, cache: Path, timed: list[str], opening: list[str]) -> None:
-    pipe, reader = hf_kgd.load("dialogue"), hf_kgd.load("qa")
-    settings = {}
-    for folder, turn in ((few, 5), (few, 200), (many, 5)):
-        assistant, walker = (
-            kind(folder, model=pipe, reader=reader, cache=cache) for kind in (hf_kgd.Assistant, Quoting)
-        )
-        # Most of the way is walked with cheap lines; the turns that the model rereads are real questions.
-        for line in [*islice(cycle(["Tell me more.", "ok"]), turn - 5), *opening]:
-            walker.reply(line)
-        assistant._thread = walker._thread
-        settings[f"turn {turn} over {len(assistant._entries):,} sentences"] = assistant
-
-    seconds = dict.fromkeys(settings, 0.0)
-    for question in timed:
-        for name, assistant in settings.items():
-            pipe.model.vector_memo.clear()
-            pipe.model.rerank_memo.clear()
-            start = time.perf_counter()
-            copy.copy(assistant).reply(question)
-            seconds[name] += (time.perf_counter() - start) / len(timed)
+def report_turns(assistants: dict[str, hf_kgd.Assistant], questions: list[str]) -> None:
+    """The settings take turns, so that drift cancels."""
+    seconds = dict.fromkeys(assistants, 0.0)
+    for question in questions:
+        for name, assistant in assistants.items():
+            start = time.process_time()
+            assistant.reply(question)
+            seconds[name] += (time.process_time() - start) / len(questions)
     for name, cost in seconds.items():
-        print(f"{name:<36}{cost:6.2f} s{cost / next(iter(seconds.values())):6.2f} x")
+        print(f"{name:<46}{cost:7.2f} CPU s{cost / next(iter(seconds.values())):6.2f} x")
 
 
 def main() -> None:
@@ -93,16 +70,34 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--few", type=int, default=10_000, help="sentences")
     parser.add_argument("--many", type=int, default=1_000_000, help="sentences")
-    parser.add_argument("--questions", type=int, default=12)
+    parser.add_argument("--questions", type=int, default=30)
     args = parser.parse_args()
-    articles = read_articles(args.data / "qa/squad-train.json.gz")
+    articles, models = read_articles(args.data / "qa/squad-train.json.gz"), load_models()
     with TemporaryDirectory() as name:
         few, many, cache = (Path(name, part) for part in ("few", "many", "cache"))
-        asked = random.Random(0).sample(questions_of(write_corpus(articles, args.few, few)), args.questions + 4)
-        questions = [qa["question"] for qa in asked]
+        asked = random.Random(0).sample(squad_row(write_corpus(articles, args.few, few)).conversations, args.questions)
         write_corpus(articles, args.many, many)
-        report_starts(many, cache, questions[0])
-        report_turns(few, many, cache / "indexes", questions[4:], questions[:4])
+        with patch.object(Encoder, "__call__", random_vectors):
+            small = hf_kgd.Assistant(few, cache=cache, **models)
+            timed("first start, without the encoder's work", lambda: hf_kgd.Assistant(many, cache=cache, **models))
+        large = timed("second start, with the models loaded", lambda: hf_kgd.Assistant(many, cache=cache, **models))
+        late = small.fork()
+        for _ in range(200):
+            late.reply("Tell me more.")
+        settings = {
+            f"{args.few:,} sentences": small,
+            "the same after 200 turns": late,
+            f"{args.many:,} sentences": large,
+        }
+        report_turns({f"a turn, {name}": own for name, own in settings.items()}, [turn.user for [turn] in asked])
+        with (many / "0.txt").open("a") as file:
+            file.write("\n\nThis line is new.")
+        timed("taking in one changed file", large.refresh)
+        (many / "1.txt").unlink()
+        timed("erasing one deleted file", large.refresh)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        stored = sum(file.stat().st_size for file in cache.rglob("*") if file.is_file())
+        print(f"Peak memory {peak / 1e9:.2f} GB. The indexes take {stored / 1e6:.0f} MB on disk")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ def test_one_softmax_covers_every_path_and_no_answer(about, gnr_parts):
     assistant = about(CRATES, reader=make_pipeline("transformer", gnr_parts))
     ranker = assistant._ranker
     ranking = ranker.search(ranker.candidates(query_of(assistant, "Where does the fox sleep?")))
-    beam = [hit for hit in ranking.hits if "reranker" in hit.features]
+    beam = [hit for hit in ranking.hits if hit.is_reranked]
     odds = [np.exp(ranker.scorers["path"](hit.features | hit.sentences)) for hit in beam]
     np.testing.assert_allclose(ranking.probabilities[: len(beam)], odds / (1 + np.sum(odds)))
     assert ranking.confidence == pytest.approx(max(map(sum, ranking.probabilities)))

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 from tiny_documents import PICTURE, lines, pdf
 
 from hf_kgd import InputError
-from hf_kgd.documents import reading
-from hf_kgd.documents.reading import find_files, read_document, read_documents
+from hf_kgd.documents import folders, reading
+from hf_kgd.documents.folders import find_files, read_documents
+from hf_kgd.documents.reading import read_document
 from hf_kgd.documents.sentences import MAX_SENTENCE_LENGTH, split_sentences
 
 PIECES = [
@@ -95,7 +96,7 @@ def test_a_folder_gives_each_file_once_and_reports_what_it_skips(tmp_path, monke
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     warnings = []
-    monkeypatch.setattr(reading.logger, "warning", warnings.append)
+    monkeypatch.setattr(folders.logger, "warning", warnings.append)
     assert [document.text for document in read_documents([tmp_path, tmp_path / "b.txt"])] == ["B.", "A."]
     assert ["d.png" in warnings[0], "e.txt" in warnings[1]] == [True, True]
 
@@ -112,7 +113,7 @@ def test_a_folder_gives_each_file_once_and_reports_what_it_skips(tmp_path, monke
     ],
 )
 def test_bad_files_are_named(tmp_path, monkeypatch, name, content, message):
-    monkeypatch.setattr(reading, "MAX_TOTAL_BYTES", 100)
+    monkeypatch.setattr(folders, "MAX_TOTAL_BYTES", 100)
     if content is not None:
         (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message) as error:
@@ -155,7 +156,7 @@ def test_each_bad_file_is_named_with_its_cause_and_the_rest_load(tmp_path, monke
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     warnings = []
-    monkeypatch.setattr(reading.logger, "warning", warnings.append)
+    monkeypatch.setattr(folders.logger, "warning", warnings.append)
     assert [document.text for document in read_documents([tmp_path])] == ["Fine."]
     for warning, name, cause in zip(warnings, files, ["scanned", "binary", "--encoding"], strict=False):
         assert name in warning and cause in warning
@@ -169,3 +170,10 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path):
         file.truncate(60_000_000)
     with pytest.raises(InputError, match="holds 60 MB, and the limit is 50 MB"):
         read_document(tmp_path / "a.html")
+
+
+def test_a_file_with_no_extension_is_a_document_if_it_is_text(tmp_path):
+    files = {"README": b"Read me.", "tool": b"\x7fELF\0", "run": b"#!/bin/sh", "a.PPTX": b"", "a.py": b"pass"}
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    assert [name for name in files if reading.is_document(tmp_path / name)] == ["README", "a.PPTX"]

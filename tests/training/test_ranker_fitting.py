@@ -40,9 +40,7 @@ def test_weights_of_a_later_format_are_refused(tmp_path):
         load_scorers(tmp_path / "weights.json")
 
 
-def test_fitting_from_nothing_makes_scorers_of_the_shipped_shape_that_find_the_sentence(
-    skt_checkpoint, gnr_parts, monkeypatch
-):
+def test_fitting_from_nothing_learns_to_find_the_sentence(skt_checkpoint, gnr_parts, monkeypatch):
     def scene(row):
         start, text = row["answers"]["answer_start"], row["answers"]["text"]
         evidence = [{"document": "a", "start": own, "end": own + 3} for own in start]

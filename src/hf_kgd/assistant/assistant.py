@@ -49,7 +49,7 @@ class Assistant:
             `hf_kgd.load` takes, or a pipeline that it gave, which many assistants may share.
         reader: GNR, which finds the exact answer. `None` leaves it out.
         kb: A knowledge base. With one, `linker` links the entities in the conversation and the documents.
-        encoding: Of the files that are text.
+        encoding: Of the files that are text. By default UTF-8, or what a page declares.
         cache: Whether to keep the index on disk, or a folder to keep it in. It holds the documents' text.
         min_confidence: The threshold below which a reply claims nothing.
         generate: Have `model` word the replies, which are otherwise quotations.
@@ -65,7 +65,7 @@ class Assistant:
         reader: AnyPath | GNRPipeline | None = "qa",
         kb: AnyPath | KnowledgeBase | None = None,
         linker: AnyPath | DeepTypePipeline = "linker",
-        encoding: str = "utf-8",
+        encoding: str | None = None,
         cache: bool | AnyPath = True,
         min_confidence: float | None = None,
         generate: bool = False,

@@ -8,7 +8,7 @@ from typing import Any
 def add_index_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="dialogue", help="a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("--device", metavar="D", help="such as cpu, cuda or mps; default: a GPU if there is one")
-    parser.add_argument("--encoding", default="utf-8", help="of the files that are text, such as cp1252")
+    parser.add_argument("--encoding", help="of the files that are text, such as cp1252; default: UTF-8")
     parser.add_argument("--no-cache", action="store_true", help="keep no index of the documents on disk")
 
 

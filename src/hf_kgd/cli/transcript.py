@@ -38,7 +38,10 @@ def place(citation: Citation) -> str:
     """
     heading = " > ".join(citation["headings"]) if "headings" in citation else citation["heading"]
     line, page = citation["line"], citation["page"]
-    parts = citation["path"], line and f":{line}", page and f", page {page}", heading and f" ({heading})"
+    notes = ", ".join(
+        filter(None, (heading, "row" in citation and f"row {citation['row']}", "ocr" in citation and "OCR"))
+    )
+    parts = citation["path"], line and f":{line}", page and f", page {page}", notes and f" ({notes})"
     return one_line("".join(filter(None, parts)))
 
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from ..errors import InputError
-from .reading import EXTRACTED_SUFFIXES, KINDS, Document, check_encoding, is_document, read_document
+from .formats.decoding import check_encoding
+from .reading import EXTRACTED_SUFFIXES, KINDS, Document, is_document, read_document
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ class Found(NamedTuple):
     status: os.stat_result
 
 
-def read_documents(paths: Iterable[str | os.PathLike], encoding: str = "utf-8") -> list[Document]:
+def read_documents(paths: Iterable[str | os.PathLike], encoding: str | None = None) -> list[Document]:
     """The documents of `find_files`. One that cannot be read is named in a warning, unless none can."""
     check_encoding(encoding)
     files = find_files(paths)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from .formats.plain import LETTERED
 from .reading import Document
 from .sentences import Sentence
 
 LINE_END = re.compile(r"\r\n?|\n")
-_MARKER = re.compile(r"(?:[-*+•◦▪‣●○■]|(?P<number>\d{1,3}(?:\.\d{1,3})*[.)]|\d{1,3}(?:\.\d{1,3})+))\s+")
-_LETTERED = re.compile(r"\(?(?:[a-z]|[ivx]{2,4})\)\s")  # The readers leave these markers in the sentence.
+_BULLET = re.compile(r"[-*+•◦▪‣●○■]\s")
+_NUMBER = re.compile(r"[\s>]*(?:\d{1,3}(?:\.\d{1,3})*[.)]|\d{1,3}(?:\.\d{1,3})+(?=\s[A-Z]))\s")
 _LONGEST_PREFIX = 200
 
 
@@ -29,7 +30,7 @@ class Node:
     @property
     def is_step(self) -> bool:
         """Whether it opens an item of a numbered list."""
-        return self.in_list and any(map(str.isdigit, self.prefix))
+        return self.in_list and bool(_NUMBER.match(self.prefix + self.text))
 
 
 @dataclass
@@ -75,7 +76,8 @@ def _prefix(text: str, before: Sentence | None, sentence: Sentence) -> str | Non
 
 
 def _is_item(prefix: str, sentence: Sentence) -> bool:
-    return bool(_MARKER.search(prefix) or _LETTERED.match(sentence.plain))
+    """A letter is part of the sentence, and in extracted text so is a number."""
+    return bool(_BULLET.search(prefix) or _NUMBER.match(prefix + sentence.plain) or LETTERED.match(sentence.plain))
 
 
 def _starts_block(before: Sentence, sentence: Sentence, prefix: str | None) -> bool:

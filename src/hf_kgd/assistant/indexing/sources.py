@@ -7,7 +7,8 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple, Protocol
 
 from ...documents.folders import find_files, walk
-from ...documents.reading import EXTRACTED_SUFFIXES, Document, check_encoding, is_document, read_document
+from ...documents.formats.decoding import check_encoding
+from ...documents.reading import EXTRACTED_SUFFIXES, Document, is_document, read_document
 from ...documents.sentences import split_text
 from ...errors import InputError
 
@@ -36,7 +37,7 @@ class Source(Protocol):
 class Files:
     """Files and folders. A file's key is its absolute path."""
 
-    def __init__(self, paths: Sequence[str | os.PathLike], encoding: str) -> None:
+    def __init__(self, paths: Sequence[str | os.PathLike], encoding: str | None) -> None:
         check_encoding(encoding)
         files = find_files(paths)
         check_size(sum(file.stat().st_size for file in files if not file.name.lower().endswith(EXTRACTED_SUFFIXES)))

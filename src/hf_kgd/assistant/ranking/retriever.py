@@ -32,6 +32,10 @@ class Hit:
     sentences: dict[str, Any]  # arrays, with a value for each sentence
     penalty: np.ndarray | float = 0.0  # minus infinity for a sentence that is ruled out
 
+    @property
+    def is_reranked(self) -> bool:
+        return "reranker" in self.features
+
     def without(self, ruled_out: np.ndarray) -> "Hit":
         penalty = np.where(ruled_out, -np.inf, 0.0)
         return replace(self, features={**self.features}, sentences={**self.sentences}, penalty=penalty)

@@ -17,6 +17,7 @@ from ..indexing.entries import titled
 from ..indexing.index import Index
 from ..networks import Reranker
 from ..understanding.query import Query
+from .cells import pick_cell
 from .prior import add_history, gate_features
 from .reader import Reader, Span
 from .retriever import DEPTH, Hit, retrieve
@@ -48,7 +49,7 @@ class Ranking:
     probabilities: list[np.ndarray] = field(default_factory=list)  # of each hit's sentences. The rest is "no answer".
     spans: dict[Place, Span] = field(default_factory=dict)
     confidence: float = 0.0  # the chance that the first hit answers
-    answer: Span | None = None  # within the best sentence, if the reader is sure of it
+    answer: tuple[int, int] | None = None  # in the best sentence's `plain` text, if we are sure of it
 
     @property
     def best(self) -> Place:
@@ -77,26 +78,17 @@ class Ranker:
         return Ranking(query, follow_up, sorted(hits, key=lambda hit: -hit.features["passage_prior"]))
 
     def search(self, candidates: Ranking, beam: Limit = PASSAGE_BEAM) -> Ranking:
-        """Passages that leave the beam follow those that stay, with no probability."""
         query, follow_up, hits = candidates.query, candidates.follow_up, candidates.hits
         if not hits:
             return candidates
         kept = [hits[place] for place in _survivors([hit.features["passage_prior"] for hit in hits], beam)]
         scores = self._rerank_passages(query, follow_up, kept)
         scores = self._rerank_sentences(query, scores)
-        spans = self._read(query, kept, scores)
-        ranking = self._normalise(Ranking(query, follow_up, kept, spans=spans))
-        dropped = [hit for hit in hits if hit not in kept]
-        if (features := answer_features(ranking)) and sigmoid(self.scorers["answer"](features)) >= SURE_ANSWER:
-            ranking.answer = spans[ranking.best]
-        ranking.hits += dropped
-        ranking.probabilities += [np.zeros(len(hit.entry.passage.nodes)) for hit in dropped]
+        ranking = Ranking(query, follow_up, hits, spans=self._read(query, kept, scores))
+        # A reader that cannot abstain says nothing on whether there is an answer, and only marks the span.
+        normalise(ranking, self.scorers["path" if self.reader and self.reader.can_abstain else "path_without_reader"])
+        ranking.answer = self._answer(ranking) if self.reader else None
         return ranking
-
-    @property
-    def variant(self) -> str:
-        """Names the scorers that suit the evidence. A reader that cannot abstain only marks the span."""
-        return "" if self.reader and self.reader.can_abstain else "_without_reader"
 
     def _rerank_passages(self, query: Query, follow_up: float, hits: list[Hit]) -> dict[Place, float]:
         has_context = follow_up > FOLLOWS_UP and not query.features["fragment"]
@@ -140,15 +132,25 @@ class Ranker:
         _add_evidence({*hits}, "reader", odds)
         return {place: span for place, span in zip(chosen, found, strict=True) if span}
 
-    def _normalise(self, ranking: Ranking) -> Ranking:
-        scorer = self.scorers[f"path{self.variant}"]
-        scores = [scorer(hit.features | hit.sentences) + hit.penalty for hit in ranking.hits]
-        total = np.logaddexp.reduce(np.concatenate([[0.0], *scores]))  # "No answer" scores 0.
-        order = sorted(range(len(scores)), key=lambda place: -np.logaddexp.reduce(scores[place]))
-        ranking.hits = [ranking.hits[place] for place in order]
-        ranking.probabilities = [np.exp(scores[place] - total) for place in order]
-        ranking.confidence = min(float(ranking.probabilities[0].sum()), 1.0)
-        return ranking
+    def _answer(self, ranking: Ranking) -> tuple[int, int] | None:
+        span, features = ranking.spans.get(best := ranking.best), answer_features(ranking)
+        offsets = (span.start, span.end) if span else None
+        if cell := pick_cell(ranking.query.question.terms, best.node.sentence, offsets):
+            return cell
+        return offsets if features and sigmoid(self.scorers["answer"](features)) >= SURE_ANSWER else None
+
+
+def normalise(ranking: Ranking, scorer: Scorer) -> None:
+    """Order the hits by the probability of their paths. Those that left the beam have none, and follow."""
+    beam = [hit for hit in ranking.hits if hit.is_reranked]
+    dropped = [hit for hit in ranking.hits if not hit.is_reranked]
+    scores = {hit: scorer(hit.features | hit.sentences) + hit.penalty for hit in beam}
+    total = np.logaddexp.reduce(np.concatenate([[0.0], *scores.values()]))  # "No answer" scores 0.
+    beam.sort(key=lambda hit: -np.logaddexp.reduce(scores[hit]))
+    ranking.hits = beam + dropped
+    ranking.probabilities = [np.exp(scores[hit] - total) for hit in beam]
+    ranking.probabilities += [np.zeros(len(hit.entry.passage.nodes)) for hit in dropped]
+    ranking.confidence = min(float(ranking.probabilities[0].sum()), 1.0)
 
 
 def answer_features(ranking: Ranking) -> dict[str, float] | None:

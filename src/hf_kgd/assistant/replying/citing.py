@@ -57,4 +57,6 @@ def _stretch(index: Index, entry: Entry, nodes: Sequence[Node]) -> Citation:
     path, start, end = index.listings[entry.document].path, nodes[0].sentence.start, nodes[-1].sentence.end
     text = index.text(entry.document, start, end)
     line = nodes[0].line if index.listings[entry.document].has_lines else None
-    return {"path": path, "start": start, "end": end, "text": text, "line": line, "page": nodes[0].sentence.page}
+    citation = {"path": path, "start": start, "end": end, "text": text, "line": line, "page": nodes[0].sentence.page}
+    row = next(filter(None, (node.sentence.row for node in nodes)), None)
+    return citation | ({"row": row} if row else {}) | ({"ocr": True} if any(own.sentence.ocr for own in nodes) else {})

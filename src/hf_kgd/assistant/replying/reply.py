@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ...documents.outline import Node
+from ...documents.sentences import page_at
 from ...models.skt.pipeline_skt import SKTPipeline
 from ..indexing.entries import Entry
 from ..indexing.index import Index
@@ -93,9 +94,10 @@ class Replier:
     def _add_answer(self, reply: Reply, ranking: Ranking, excerpt: Excerpt) -> None:
         """The exact answer, if the reader is sure of it, and any wording that keeps it."""
         best, words = ranking.best, ""
-        if span := ranking.answer:
-            start, end = with_whole_values(best.node.sentence.plain, span.start, span.end)
-            reply["answer"] = cite_span(best.hit.path, best.node, start, end) | {"page": best.node.sentence.page}
+        if ranking.answer:
+            start, end = with_whole_values(best.node.sentence.plain, *ranking.answer)
+            answer = cite_span(best.hit.path, best.node, start, end)
+            reply["answer"] = answer | {"page": page_at(best.node.sentence, answer["start"])}
             words = best.node.sentence.plain[start:end]
         if self.generator:
             worded = reword(self.generator, ranking.query.question.text, excerpt, ranking.confidence, words)

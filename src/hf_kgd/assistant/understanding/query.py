@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+from sentencex import get_sentence_boundaries
 
-from ...documents.sentences import split_sentences
 from ...models.skt.words import ASKS, ASKS_HOW_MANY, ASKS_WHEN, ASKS_WHY, POINTS_BACK
 from ..indexing.index import Index
 from ..indexing.terms import terms
@@ -90,7 +90,7 @@ def _question_and_preamble(line: str) -> tuple[str, str]:
     """
     if len(line.split()) <= MAX_QUESTION_WORDS:
         return line, ""
-    sentences = [line[sentence.start : sentence.end] for sentence in split_sentences(line)] or [line]
+    sentences = [sentence["text"].strip() for sentence in get_sentence_boundaries("en", line)] or [line]
     asking = [number for number, sentence in enumerate(sentences) if ASKS.search(sentence)] or [len(sentences) - 1]
     if asking[0] and (POINTS_BACK.search(sentences[asking[0]]) or not terms(sentences[asking[0]])):
         asking.insert(0, asking[0] - 1)

@@ -122,6 +122,7 @@ def _entities(mentions: list[dict[str, Any]]) -> Markup:
 
 def _where(passage: Mapping[str, Any]) -> Markup:
     parts = [passage["page"] and f"page {passage['page']}", passage["heading"]]
+    parts += ["row" in passage and f"row {passage['row']}", "ocr" in passage and "OCR"]
     inside = "".join(f" · {part}" for part in parts if part)
     return Markup('<span class="where"><b>{}</b>{}</span>').format(passage["path"], inside)
 

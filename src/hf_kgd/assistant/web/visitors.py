@@ -35,7 +35,9 @@ class Exchange(NamedTuple):
 class Host:
     """What visitors share. `open_assistant` takes `paths` and `cache`, and has its models loaded already."""
 
-    def __init__(self, open_assistant: Callable[..., Assistant], paths: Sequence[str], encoding: str = "utf-8") -> None:
+    def __init__(
+        self, open_assistant: Callable[..., Assistant], paths: Sequence[str], encoding: str | None = None
+    ) -> None:
         self.open_assistant, self.paths, self.encoding = open_assistant, [Path(path) for path in paths], encoding
         self.assistant = open_assistant(paths)
         self.visitors: dict[str, Visitor] = {}

@@ -27,7 +27,7 @@ class Example(NamedTuple):
     def reranked(self) -> list[tuple[dict[str, Any], np.ndarray]]:
         """The features and the golds of the hits that stayed in the beam."""
         pairs = zip(self.ranking.hits, self.golds, strict=True)
-        return [(hit.features | hit.sentences, gold) for hit, gold in pairs if "reranker" in hit.features]
+        return [(hit.features | hit.sentences, gold) for hit, gold in pairs if hit.is_reranked]
 
 
 def play(scene: Scene, ranker: Ranker, encoder: Encoder, gold_history: float, search: bool) -> Iterator[Example]:

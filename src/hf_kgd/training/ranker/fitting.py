@@ -5,16 +5,60 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
+from ...assistant.indexing.embedding import Embedding
+from ...assistant.indexing.index import Index
+from ...assistant.indexing.sources import Texts
+from ...assistant.networks import Encoder, Reranker
+from ...assistant.ranking.reader import Reader
 from ...assistant.ranking.scorers import Scorer, as_matrix
-from ...assistant.ranking.search import answer_features
+from ...assistant.ranking.search import Ranker, answer_features, normalise
 from ...metrics.answers import answer_f1
-from .examples import Example
+from ...models.registry import GNRPipeline, SKTPipeline
+from .corpus import Scene
+from .examples import Example, play
 from .scorers import Choice, fit_scorer
 
 # Each source's share of the loss. Users' own questions about handbooks and notes are what the assistant is for.
 SHARES = {"everyday": 3.0, "short": 2.0, "forum": 2.0, "follow-ups": 2.0, "search": 1.5, "squad": 1.0, "tables": 0.4}
 _ENOUGH_OVERLAP = 60  # F1
+_FIRST_GUESS = {  # moves the thread until there are fitted scorers
+    "follow_up": Scorer(
+        {"pronoun": 2, "connective": 3, "like_context": 3, "lead_elsewhere_best_cosine": -8, "specificity": -1.5}, 1
+    ),
+    "passage_prior": Scorer(
+        {"cosine": 6, "best_cosine": 6, "bm25": 1, "best_bm25": 1, "context_cosine": 4, "same_document": 2}
+    ),
+    "sentence_prior": Scorer({"sentence_cosine": 7, "sentence_bm25": 1, "last_source": -1, "next_sentence": 1}),
+    "path": Scorer(
+        {"passage_score": 1, "sentence_prior": 1}
+        | {"sentence_reranker_lag": 0.3, "sentence_reranker_seen": 2, "reader_lag": 0.3, "reader_seen": 1.5}
+    ),
+    "answer": Scorer({"odds": 1}),
+}
+
+
+def fit_ranker(scenes: Sequence[Scene], model: SKTPipeline, reader: GNRPipeline) -> dict[str, Scorer]:
+    """Each stage is fitted on what the stages before it let through."""
+    encoder, reranker, span_reader = Encoder(model), Reranker(model), Reader(reader)
+    indexes = [_embedded(scene, encoder) for scene in tqdm(scenes, "Embedding", unit="folder", delay=2)]
+    scorers = dict(_FIRST_GUESS)
+
+    def examples(gold_history: float, search: bool) -> list[Example]:
+        return [
+            example
+            for scene, index in zip(tqdm(scenes, "Playing", unit="folder", delay=2), indexes, strict=True)
+            for example in play(scene, Ranker(index, reranker, span_reader, scorers), encoder, gold_history, search)
+        ]
+
+    for _ in range(2):  # The prior's features depend on the gate.
+        scorers |= fit_prior(examples(gold_history=0.6, search=False))
+    searched = examples(gold_history=0.25, search=True)
+    scorers |= {"path": fit_paths(searched, True), "path_without_reader": fit_paths(searched, False)}
+    for example in searched:
+        normalise(example.ranking, scorers["path"])
+    return scorers | {"answer": fit_answer(searched)}
 
 
 def fit_prior(examples: Sequence[Example]) -> dict[str, Scorer]:
@@ -69,6 +113,12 @@ def fit_answer(examples: Sequence[Example]) -> Scorer:
         is_right = bool(example.turn.answers) and answer_f1(text, example.turn.answers) >= _ENOUGH_OVERLAP
         choices.append(Choice(as_matrix(features, [*features])[None], [np.array([is_right])]))
     return fit_scorer([*pairs[0][1]], choices, none_competes=True)
+
+
+def _embedded(scene: Scene, encoder: Encoder) -> Index:
+    index = Index(Texts(scene.documents), encoder)
+    Embedding(index, wait=True).catch_up()
+    return index
 
 
 def _weights(examples: Sequence[Example]) -> list[float]:
