@@ -83,9 +83,7 @@ def main() -> None:
             print(f"{name:<11}{arm:<10}", *(f"{key} {value:.1f} " for key, value in figures.items()), flush=True)
             pooled += judgements * (arm == "whole")
     for own in calibration_bins(pooled):
-        print(
-            f"{own.low:.1f} to {own.high:.1f}: {own.turns} turns, confidence {own.confidence:.1f}, found {own.found:.1f}"
-        )
+        print("{:.1f} to {:.1f}: {} turns, confidence {:.1f}, found {:.1f}".format(*own))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """What a turn, a start and a changed file cost over many sentences, against few.
 
-Embedding a million sentences takes hours on a CPU, so the first vectors of both indexes are random. Searching them is the
-same work, but brings up other passages than real ones would. Questions and edited passages are truly embedded.
+Embedding a million sentences takes hours on a CPU, so the first vectors of both indexes are random. Searching them is
+the same work, but brings up other passages than real ones would. Questions and edited passages are truly embedded.
 """
 
 import argparse

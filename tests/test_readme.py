@@ -88,8 +88,8 @@ def test_every_command_in_an_example_parses():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_command_line_page_has_each_flag_with_its_choices_and_default(name):
     section = re.search(rf"(?s)\n## {name}\n(.*?)(?=\n## |$)", read("docs/cli.md"))[1]
-    rows = re.findall(r"(?m)^\| (`--.*?) \|(.*?)\|", section)
-    shown = {flag: default.strip() for flags, default in rows for flag in re.findall(r"--[\w-]+", flags)}
+    rows = re.findall(r"(?m)^\| (`-.*?) \|(.*?)\|", section)
+    shown = {flag: default.strip() for flags, default in rows for flag in re.findall(r"--?[\w-]+", flags)}
     real = [action for action in actions(parser_of(name)) if action.dest != "help"]
     assert shown.keys() == {flag for action in real for flag in action.option_strings}
     for action in real:

@@ -8,7 +8,8 @@ from hf_kgd.assistant.replying.excerpt import MAX_LENGTH, MAX_SOURCE_LENGTH, Sec
 from hf_kgd.assistant.replying.wording import GOES_ON, quote, reword
 from hf_kgd.documents.reading import Document
 
-STEPS = "To sow:\n\n1. Dig. Go deep.\n2. Run:\n\n   ```sh\n   sow {\n     beans\n\n   }\n   ```\n\n3. Water it.\n\nThe pig stays."
+CODE = "   ```sh\n   sow {\n     beans\n\n   }\n   ```"
+STEPS = f"To sow:\n\n1. Dig. Go deep.\n2. Run:\n\n{CODE}\n\n3. Water it.\n\nThe pig stays."
 ALL_STEPS = "To sow:\n1. Dig. Go deep.\n2. Run:\n    sow {\n      beans\n\n    }\n3. Water it."
 
 

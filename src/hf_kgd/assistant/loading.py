@@ -14,7 +14,7 @@ from ..presets.loading import load
 AnyPath = str | os.PathLike
 Device = str | int | torch.device | None
 
-_ROLES = {
+_ROLES: dict[type, str] = {
     SKTPipeline: "a dialogue model. Use the dialogue preset, or an SKT checkpoint",
     GNRPipeline: "a reader. Use the qa preset, or a GNR checkpoint",
     DeepTypePipeline: "a linker. Use the linker preset, or a DeepType checkpoint",

@@ -42,7 +42,8 @@ def run(args: argparse.Namespace) -> None:
         if args.json:
             print(json.dumps(reply), flush=True)
         elif line.strip():
-            print("" if interactive else f"you> {one_line(line)}\n", transcript.turn(reply), sep="", flush=True)
+            echo = "" if interactive else f"you> {one_line(line)}\n"
+            print(echo + transcript.turn(reply, show_source=args.generate), flush=True)
         if reply["status"] != "chat":
             _note_progress(assistant)
 

@@ -12,10 +12,11 @@ _PREVIEW, _SURROUNDINGS = 200, 600  # characters
 Citation = Mapping[str, Any]
 
 
-def turn(reply: Mapping[str, Any]) -> str:
+def turn(reply: Mapping[str, Any], show_source: bool = False) -> str:
+    """A reply that is not its source's own words needs `show_source`."""
     notes = [f"answer: {one_line(reply['answer']['text'])}"] if reply["answer"] else []
     if sources := reply["sources"]:
-        notes.append(f"source: {place(min(sources, key=lambda source: source['start']))}")
+        notes.append(f"source: {passage(sources[0]) if show_source else place(sources[0])}")
     elif reply["status"] == "unsure":
         for closest in reply["passages"]:
             notes += [place(closest), "  " + textwrap.shorten(one_line(closest["text"]), _PREVIEW, placeholder=" ...")]
@@ -38,9 +39,8 @@ def place(citation: Citation) -> str:
     """
     heading = " > ".join(citation["headings"]) if "headings" in citation else citation["heading"]
     line, page = citation["line"], citation["page"]
-    notes = ", ".join(
-        filter(None, (heading, "row" in citation and f"row {citation['row']}", "ocr" in citation and "OCR"))
-    )
+    row = citation.get("row")
+    notes = ", ".join(filter(None, (heading, row and f"row {row}", citation.get("ocr") and "OCR")))
     parts = citation["path"], line and f":{line}", page and f", page {page}", notes and f" ({notes})"
     return one_line("".join(filter(None, parts)))
 

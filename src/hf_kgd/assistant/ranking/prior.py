@@ -1,8 +1,8 @@
 """SKT's sequential prior (equations 5 and 7) over passages and their sentences.
 
-The paper's prior scores a candidate against the earlier lines and the knowledge chosen so far. So does this one, through
-features of that history in place of two GRUs, as the `dialogue` preset's relations do. A gate scales them all by the
-chance that the line follows up, so that a new subject is searched for afresh.
+The paper's prior scores a candidate against the earlier lines and the knowledge chosen so far. So does this one,
+through features of that history in place of two GRUs, as the `dialogue` preset's relations do. A gate scales them all
+by the chance that the line follows up, so that a new subject is searched for afresh.
 """
 
 from collections.abc import Sequence

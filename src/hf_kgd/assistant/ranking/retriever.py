@@ -58,7 +58,7 @@ def retrieve(query: Query, index: Index, depth: int = DEPTH) -> list[Hit]:
     ]
 
 
-def match(probe: Probe, entry: Entry, vectors: np.ndarray) -> tuple[dict[str, float], dict[str, np.ndarray]]:
+def match(probe: Probe, entry: Entry, vectors: np.ndarray) -> tuple[dict[str, float], dict[str, Any]]:
     """The cosine and BM25 of the passage, and of each of its sentences."""
     cosines = vectors @ probe.vector
     by_sentence = np.array([bm25(probe.terms, Counter(own), _SENTENCE_TERMS) for own in entry.sentence_terms])

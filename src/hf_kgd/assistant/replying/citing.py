@@ -18,14 +18,17 @@ Citation = dict[str, Any]
 
 def cite_passage(index: Index, entry: Entry, score: float) -> Citation:
     passage = entry.passage
-    citation = _stretch(index, entry, passage.nodes) | {"headings": [*passage.headings], "score": float(score)}
+    citation: Citation = _stretch(index, entry, passage.nodes) | {
+        "headings": [*passage.headings],
+        "score": float(score),
+    }
     if len(citation["text"]) > MAX_PASSAGE_LENGTH:  # a single sentence, full of links
         citation |= {"end": passage.start + MAX_PASSAGE_LENGTH, "text": passage.text[:MAX_PASSAGE_LENGTH]}
     return citation
 
 
 def cite_source(index: Index, entry: Entry, nodes: Sequence[Node], with_context: bool) -> Citation:
-    source = _stretch(index, entry, nodes) | {"heading": next(reversed(entry.passage.headings), None)}
+    source: Citation = _stretch(index, entry, nodes) | {"heading": next(reversed(entry.passage.headings), None)}
     if with_context:
         start, end = source["start"], source["end"]
         source["before"] = index.text(entry.document, start - CONTEXT_LENGTH, start)

@@ -148,7 +148,7 @@ class Section:
     def _lead_ins(self, node: Node) -> list[Node]:
         """The innermost first."""
         found = []
-        while node.lead_in in self._nodes:
+        while node.lead_in is not None and node.lead_in in self._nodes:
             found.append(node := self._nodes[node.lead_in])
         return found
 

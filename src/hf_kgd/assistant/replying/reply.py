@@ -67,7 +67,7 @@ class Replier:
         passages = [
             cite_passage(self.index, own, own is entry) for own in (entry, *self.index.neighbours(entry, 0, 2)[1:])
         ]
-        reply = self._answered(excerpt, explain) | {"confidence": 1.0, "passages": passages}
+        reply: Reply = self._answered(excerpt, explain) | {"confidence": 1.0, "passages": passages}
         if explain:
             reply["candidates"] = [reply["sources"][0] | {"probability": 1.0}]
         return Outcome(reply, excerpt)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 
 from rapidfuzz.distance import OSA
-from rapidfuzz.process import extract
 
 from ..indexing.index import Index
 from ..indexing.terms import WORD, terms
@@ -33,8 +32,9 @@ def corrected(text: str, index: Index, is_common: Callable[[str], bool]) -> str:
 def _nearest(word: str, index: Index) -> str | None:
     """The commonest of the nearest words. A slip seldom hits the first letter, unless it swaps the first two."""
     edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
-    counts = {}
+    counts: dict[str, int] = {}
     for letter in {*word[:2]}:
         counts |= index.store.words_starting(letter, len(word) - edits, len(word) + edits)
-    near = extract(word, [*counts], scorer=OSA.distance, score_cutoff=edits, limit=None)
-    return min(((distance, -counts[other], other) for other, distance, _ in near), default=(None,))[-1]
+    ranked = ((OSA.distance(word, other, score_cutoff=edits), -count, other) for other, count in counts.items())
+    distance, _, nearest = min(ranked, default=(edits + 1, 0, ""))
+    return nearest if distance <= edits else None

@@ -86,7 +86,7 @@ def _with_own_questions(rows: list[AskingRow], file: Path) -> list[AskingRow]:
 
 
 def _spliced(row: AskingRow, strays: list[str], rng: random.Random) -> list[list[tuple[AskedTurn, bool]]]:
-    """People change the subject without starting afresh, and ask what is far from the documents. The data do neither."""
+    """People change the subject without starting afresh, and ask what is far from the documents."""
     joined: list[list[tuple[AskedTurn, bool]]] = []
     for conversation in rng.sample(row.conversations, len(row.conversations)):
         if not joined or rng.random() > _SPLICED:

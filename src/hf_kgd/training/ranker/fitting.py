@@ -86,7 +86,7 @@ def fit_prior(examples: Sequence[Example]) -> dict[str, Scorer]:
 
 
 def fit_paths(examples: Sequence[Example], with_reader: bool, **options: Any) -> Scorer:
-    """GNR's global loss: one softmax over every sentence of the beam and "no answer", for the sentence and the passage."""
+    """GNR's global loss: one softmax over the beam's sentences and "no answer", for the sentence and its passage."""
     names = [name for name in examples[0].reranked()[0][0] if with_reader or "reader" not in name]
     choices = []
     for example, weight in zip(examples, _weights(examples), strict=True):

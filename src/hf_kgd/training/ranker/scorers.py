@@ -1,7 +1,7 @@
 """Fitting one scorer by a softmax over each turn's candidates."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -83,5 +83,5 @@ def _scale(inputs: Tensor) -> Tensor:
     return inputs.std(0).maximum(inputs.abs().amax(0).clamp(max=1) / 4).clamp(min=1e-3)
 
 
-def _rounded(weights: Tensor) -> list | float:
+def _rounded(weights: Tensor) -> Any:
     return weights.detach().double().round(decimals=4).tolist()
