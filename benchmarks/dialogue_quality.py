@@ -9,11 +9,13 @@ import hf_kgd
 from hf_kgd.data.dialogues import read_dialogues
 from hf_kgd.data.rows import read_rows
 from hf_kgd.metrics import unigram_f1
-from hf_kgd.models.skt.dialogue_rows import NO_KNOWLEDGE
-from hf_kgd.models.skt.replying import draft_replies, grounded, invented
+from hf_kgd.models.skt.dialogue_rows import NO_KNOWLEDGE, Candidate, Turn
+from hf_kgd.models.skt.replying import draft_replies, grounded, quotation
 from hf_kgd.training.skt_evaluation import Prediction, choices_of, predict, score
 
 BATCH_SIZE = 16
+# Model-written: a user's line, and a source with a condition, a negation, an address, a number or code.
+SENTENCES = Path(__file__).with_name("dialogue_sentences.tsv")
 
 
 def source_of(prediction: Prediction) -> str:
@@ -26,21 +28,29 @@ def leaves_topic(prediction: Prediction, topic: str) -> bool:
 
 
 def add_replies(pipe: Any, predictions: list[Prediction]) -> dict[str, float]:
-    """Reply as the pipeline does, and give the percent of generated replies that each check caught."""
+    """Reply as the pipeline does, and give the percent of generated replies that are quoted, and that are hedged."""
     counts: Counter[str] = Counter()
     by_length = sorted(predictions, key=lambda p: len(source_of(p)))
     for start in range(0, len(by_length), BATCH_SIZE):
         group = by_length[start : start + BATCH_SIZE]
         for p, draft in zip(group, draft_replies(pipe.model, pipe.processor, *choices_of(group)), strict=True):
-            p.response = draft.text
-            if pipe.model.config.quote_unsupported:
-                p.response = grounded(draft.text if draft.is_whole else "", p.dialogue, p.index)
+            p.response = grounded(draft, p.dialogue, p.index) if pipe.model.config.quote_unsupported else draft
             if p.index != NO_KNOWLEDGE:
-                counts["invents_name_or_number"] += bool(invented(draft.text, p.dialogue, p.index))
-                counts["replaced_by_source"] += p.response == f'"{" ".join(source_of(p).split())}"'
+                counts["replaced_by_source"] += p.response.endswith(quotation(source_of(p)))
                 counts["hedged"] += p.response.startswith("I'm not sure")
     generated = sum(p.index != NO_KNOWLEDGE for p in predictions)
     return {"generated_replies": generated, **{name: 100 * count / generated for name, count in counts.items()}}
+
+
+def given_sentences() -> list[Prediction]:
+    """Each sentence as a sure choice, and after a question also as a guess, which is hedged."""
+    pairs = [row.split("\t") for row in SENTENCES.read_text(encoding="utf-8").splitlines()]
+    turns = [Turn(line, (Candidate("", text),)) for line, text in pairs]
+    return [Prediction((turn,), 0, chance) for turn in turns for chance in ((1, 0) if "?" in turn.user else (1,))]
+
+
+def report(name: str, metrics: dict[str, float]) -> None:
+    print(name, *(f"  {key:<24}{value:8.1f}" for key, value in metrics.items()), sep="\n", flush=True)
 
 
 def write_transcript(predictions: list[Prediction], file: Path) -> None:
@@ -56,10 +66,14 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--model", default="dialogue")
     parser.add_argument("--split", default="test", choices=["validation", "test"])
-    parser.add_argument("--files", nargs="+", default=["wow", "doc2dial"], choices=["wow", "doc2dial"])
+    parser.add_argument("--files", nargs="*", default=["wow", "doc2dial"], choices=["wow", "doc2dial"])
     parser.add_argument("--transcripts", type=Path, help="a folder to write the replies to, for reading")
     args = parser.parse_args()
     pipe = hf_kgd.load(args.model)
+    sentences = given_sentences()
+    report(SENTENCES.name, add_replies(pipe, sentences))
+    if args.transcripts:
+        write_transcript(sentences, args.transcripts / "sentences.txt")
     print("The pools of wow-* are rebuilt, so its scores do not compare with the paper's tables.")
     for name in args.files:
         file = args.data / "dialogue" / f"{name}-{args.split}.jsonl.gz"
@@ -71,7 +85,7 @@ def main() -> None:
         topics = [row["topic"] for _, row in read_rows(file) for _ in row["turns"]]
         if outside := [p for p, topic in zip(predictions, topics, strict=True) if leaves_topic(p, topic)]:
             metrics |= {"accuracy_outside_topic": score(outside)["accuracy"], "turns_outside_topic": len(outside)}
-        print(file.name, *(f"  {key:<24}{value:8.1f}" for key, value in metrics.items()), sep="\n", flush=True)
+        report(file.name, metrics)
         if args.transcripts:
             write_transcript(predictions, args.transcripts / f"{name}-{args.split}.txt")
 

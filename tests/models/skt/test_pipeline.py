@@ -83,27 +83,6 @@ def test_cut_texts_are_counted(skt_parts, monkeypatch):
     assert warnings[0].startswith("2 of 5 texts were cut")
 
 
-@pytest.mark.parametrize(
-    ("reply", "kept"),
-    [
-        ("Yes, Voss built it in 1887.", True),
-        ("Well, Edda, Voss built 4000 steps.", True),
-        ("It was built in 1888.", False),
-        ("It was built in 188.", False),
-        ("Reed built it.", False),
-        ("It was built by Reed.", False),
-        ("It has nine steps.", False),
-        ("Voss hated the long climb.", False),
-        ("Steps are lovely.", False),
-        ("", False),
-    ],
-)
-def test_a_reply_that_invents_is_replaced_by_its_source(reply, kept):
-    source = "Ada Voss built its 4,000 steps in 1887."
-    turns = [{"user": "I am Edda.", "response": "Hello.", "knowledge": []}, {"user": "Who?", "knowledge": [source]}]
-    assert grounded(reply, parse_dialogue({"turns": turns}), 0) == (reply if kept else f'"{source}"')
-
-
 @pytest.mark.parametrize(("line", "reply"), [("Who is he?", NO_ANSWER), ("He runs the town.", NO_REMARK)])
 def test_without_a_source_the_reply_makes_no_claim(line, reply):
     assert grounded("He is a thief.", parse_dialogue({"turns": [{"user": line, "knowledge": []}]}), -1) == reply

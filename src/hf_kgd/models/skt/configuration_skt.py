@@ -42,7 +42,7 @@ class SKTConfig(PreTrainedConfig):
         selector_dropout: On the inputs of the prior and the posterior.
         kl_weight: Of the KL term.
         prior_loss_weight: Of a cross-entropy that trains the prior on the labels directly.
-        quote_unsupported: Have the pipeline quote the source in place of a reply that invents a name or a number.
+        quote_unsupported: Have the pipeline quote the source in place of a reply that drops, adds or changes a word.
         hedge_below: Have a reply to a question open with its doubt, if the choice's probability is under this.
     """
 

@@ -4,26 +4,28 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from transformers import PreTrainedModel
 
 from .dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
+from .faithfulness import OPENS_WITH_SUBJECT, is_faithful, tidy
 from .processing_skt import SKTProcessor
-from .words import ASKS, ASKS_FOR_MORE, is_statement, stems, unsupported
+from .words import ASKS, ASKS_FOR_MORE, is_statement, stems
 
-MAX_FOREIGN_SHARE = 1 / 3
 HEDGE = "I'm not sure, but I know that"
+DOUBT = "I'm not sure."  # the hedge, where no lead-in fits
 NO_ANSWER = "I don't know. I have no source for that."
 NO_REMARK = "I see. Is there anything that you would like to know about it?"
 _REMARKS = NO_REMARK, "I see. I have nothing on that.", "I understand. Ask me anything about it."
-_LEAD_IN = re.compile(r"(?P<doubt>I'm not sure, but )?I (?:also know|know|have read) that ")
-
-
-class Draft(NamedTuple):
-    text: str
-    is_whole: bool
+_LEAD_IN = re.compile(r"(?:I'm not sure, but )?I (?:also know|know|have read) that(?: |$)")
+_OPENS_WITH_NOUN = re.compile(
+    r"[A-Z][a-z]+(?<![sui])s(?<!wards|times|sides)(?<!haps) "  # a plural
+    r"|[\w-]+(?: [A-Z][\w-]*)*(?: \([^()]*\))? (?:is|are|was|were|has|have|had|must|(?:can|may|will) be)\b"
+)
+_OPENING_PHRASE = re.compile(r"(?:In|On|At|By|For|From|With|If|When|While|After|Before|During|Since|Although) [^,]+, ")
+_EARLY_COMMA = re.compile(r"(?:[^\s,]+ ){0,3}[^\s,]+, ")
 
 
 def given_choices(processor: SKTProcessor, turns: Sequence[Turn]) -> dict[str, Any]:
@@ -43,11 +45,8 @@ def write_replies(
     """A reply to each dialogue's last turn, from the candidate at its index, which was chosen with its score."""
     drafts = draft_replies(model, processor, dialogues, indices, scores, **generation)
     if not model.config.quote_unsupported:
-        return [draft.text for draft in drafts]
-    return [
-        grounded(draft.text if draft.is_whole else "", dialogue, index)
-        for draft, dialogue, index in zip(drafts, dialogues, indices, strict=True)
-    ]
+        return drafts
+    return [grounded(*choice) for choice in zip(drafts, dialogues, indices, strict=True)]
 
 
 def draft_replies(
@@ -57,7 +56,7 @@ def draft_replies(
     indices: Sequence[int],
     scores: Sequence[float] | None = None,
     **generation: Any,
-) -> list[Draft]:
+) -> list[str]:
     """The generator's own words, before any check."""
     config, by_opening = model.config, defaultdict[str, dict[int, Turn]](dict)
     for number, (dialogue, index) in enumerate(zip(dialogues, indices, strict=True)):
@@ -67,7 +66,7 @@ def draft_replies(
         is_guess = scores is not None and scores[number] < config.hedge_below and index != NO_KNOWLEDGE
         asks = ASKS.search(turn.user) and stems(turn.user) and not ASKS_FOR_MORE.search(turn.user)
         by_opening[HEDGE if is_guess and asks else ""][number] = turn
-    drafts = [Draft("", is_whole=False)] * len(dialogues)
+    drafts = [""] * len(dialogues)
     for opening, turns in by_opening.items():
         written = _generate(model, processor, list(turns.values()), opening, generation)
         for number, draft in zip(turns, written, strict=True):
@@ -77,53 +76,65 @@ def draft_replies(
 
 def _generate(
     model: PreTrainedModel, processor: SKTProcessor, turns: Sequence[Turn], opening: str, generation: dict[str, Any]
-) -> list[Draft]:
+) -> list[str]:
     tokenizer, batch = processor.generator_tokenizer, given_choices(processor, turns)
     if opening:
         start = [model.generation_config.decoder_start_token_id, *tokenizer.encode(opening, add_special_tokens=False)]
         batch["decoder_input_ids"] = torch.tensor([start] * len(turns))
     batch = {name: tensor.to(model.device) for name, tensor in batch.items()}
     sequences = model.generate(**batch, **{**generation, "num_return_sequences": 1, "return_dict_in_generate": False})
-    # A reply that was stopped short, or holds a character that the generator cannot spell, misstates its source.
-    whole = torch.isin(sequences[:, 1:], sequences.new_tensor(model.generation_config.eos_token_id or [])).any(-1)
-    whole |= not processor.prompts
-    whole |= bool({"max_new_tokens", "max_length"} & generation.keys())
-    unknown = [] if tokenizer.unk_token_id is None else [tokenizer.unk_token_id]
-    whole &= ~torch.isin(sequences, sequences.new_tensor(unknown)).any(-1)
-    return list(map(Draft, processor.decode_replies(sequences), whole.tolist()))
+    return processor.decode_replies(sequences)
 
 
-def grounded(reply: str, dialogue: Dialogue, index: int) -> str:
-    """The reply, or its source in quotes if it strays, or has a name or number from neither the source nor the talk."""
+def grounded(draft: str, dialogue: Dialogue, index: int) -> str:
+    """The draft if it is faithful to its source, and else the source in quotes. Either way it keeps its hedge."""
     turn = dialogue[-1]
     if index == NO_KNOWLEDGE:  # With nothing to keep to, a small generator makes claims, also about real people.
         return NO_ANSWER if ASKS.search(turn.user) else _REMARKS[(len(dialogue) - 1) % len(_REMARKS)]
-    source = turn.knowledge[index]
-    says_something = _LEAD_IN.sub("", f"{reply} ", count=1).strip()
-    if says_something and not _strays(reply, " ".join(source)) and not invented(reply, dialogue, index):
-        return reply if is_statement(source.text) or _LEAD_IN.match(source.text) else _without_lead_in(reply)
-    return f'"{" ".join(source.text.split())}"'
+    source = turn.knowledge[index].text
+    if is_faithful(draft, source):
+        return draft
+    lead_in = _LEAD_IN.match(draft)
+    doubt = f"{DOUBT} " if draft.startswith((HEDGE, DOUBT)) else ""
+    said = draft[lead_in.end() :] if lead_in else draft.removeprefix(doubt)
+    # After a lead-in, the first word may have lost its capital.
+    spellings = (said, said[:1].upper() + said[1:]) if lead_in else (said,)
+    fact = next((tidy(text) for text in spellings if is_faithful(text, source)), None)
+    if fact is None:
+        return doubt + quotation(source)
+    if lead_in and takes_lead_in(fact) and said in (fact, mid_sentence(fact, turn)):
+        return draft
+    return doubt + fact
 
 
-def invented(reply: str, dialogue: Dialogue, index: int) -> list[str]:
-    """The reply's names and numbers that are in neither its source nor the conversation."""
-    *earlier, turn = dialogue
-    said = [turn.user, *(text for past in earlier for text in (past.user, past.response or ""))]
-    return unsupported(reply, [*turn.knowledge[index], *said])
+def quotation(source: str) -> str:
+    """The source in quotes, with its lines and their indentation."""
+    text = re.sub(r"\A\s*\n", "", source.rstrip())
+    return '"{}"'.format(text if "\n" in text else text.lstrip())
 
 
-def _strays(reply: str, source: str) -> bool:
-    """A small generator that brings many words of its own is usually making a claim of its own."""
-    words = set(stems(reply))
-    foreign = len(words.difference(stems(source)))
-    return foreign > max(2, MAX_FOREIGN_SHARE * len(words)) or 0 < len(words) <= 2 * foreign
+def takes_lead_in(fact: str) -> bool:
+    """Whether a text can follow "I know that", as no order, question or fragment can.
+
+    Almost any word can be the verb that opens an order, so the text must show that it opens with a subject.
+
+    >>> [takes_lead_in(text) for text in ("Lime is sour.", "If so, it is sour.", "Add lime.", "If so, add lime.")]
+    [True, True, False, False]
+    """
+    phrase = _OPENING_PHRASE.match(fact)
+    clauses = [fact[phrase.end() :] if phrase else fact]
+    if not phrase and (comma := _EARLY_COMMA.match(fact)):  # "Every morning, water it" only seems to have a subject.
+        clauses.append(fact[comma.end() :])
+    return is_statement(fact) and all(OPENS_WITH_SUBJECT.match(c) or _OPENS_WITH_NOUN.match(c) for c in clauses)
 
 
-def _without_lead_in(reply: str) -> str:
-    """No order, question or fragment can follow "I know that"."""
-    if not (lead_in := _LEAD_IN.match(reply)):
-        return reply
-    rest = reply[lead_in.end() :]
-    if rest.partition(" ")[0].islower():  # "pH" and "iPhone" keep their spelling.
-        rest = rest[0].upper() + rest[1:]
-    return "I'm not sure. " * bool(lead_in["doubt"]) + rest
+def mid_sentence(fact: str, turn: Turn) -> str:
+    """The fact with its first word in lower case, if the turn shows that this word is no name, acronym or code."""
+    lowered = fact[:1].lower() + fact[1:]
+    if OPENS_WITH_SUBJECT.match(fact) or _OPENING_PHRASE.match(fact):
+        return lowered
+    if not (word := re.match(r"[A-Z][a-z]+(?=[ ,])", fact)):
+        return fact
+    in_lower_case = re.compile(rf"(?<!\S){word.group().lower().removesuffix('s')}s?\b")
+    texts = (turn.user, *(candidate.text for candidate in turn.knowledge))
+    return lowered if any(map(in_lower_case.search, texts)) else fact
