@@ -68,12 +68,12 @@ def test_the_best_perplexity_is_the_lowest(make_trainer):
 
 def test_the_validation_loss_is_of_the_lead_ins_where_those_are_learned(make_trainer):
     def loss(response, **settings):
-        turn = {"user": "ant", "response": response, "knowledge": ["bee cat"], "labels": [0]}
+        turn = {"user": "ant", "response": response, "knowledge": ["The bee cat."], "labels": [0]}
         trainer = make_trainer("SKT", None, objective="generation", predict_with_generate=False, **settings)
         return trainer.evaluate([{"turns": [turn]}])["eval_loss"]
 
     rewritten = loss("I love my bee", lead_ins=True, min_reply_overlap=0.7)
-    assert rewritten == loss("I have read that bee cat") != loss("I love my bee")
+    assert rewritten == loss("I have read that the bee cat.") != loss("I love my bee")
 
 
 def test_a_subclass_s_own_metric_can_pick_the_best_model(make_parts, tmp_path):

@@ -1,10 +1,13 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from tiny_skt import build
 
 from hf_kgd import SKTTrainer, SKTTrainingArguments
 from hf_kgd.models.skt.dialogue_rows import Candidate, Turn
+from hf_kgd.models.skt.replying import NO_ANSWER, grounded, quotation
 from hf_kgd.training.faithful_replies import faithful_turns
 from hf_kgd.training.lead_ins import turns_with_lead_ins
 from hf_kgd.training.swapped_replies import swapped_turns
@@ -33,22 +36,36 @@ def test_chit_chat_becomes_a_lead_in_and_its_source(line, reply, expected):
     assert learnt(line, reply, CHAT) == [expected]
 
 
-@pytest.mark.parametrize(
-    ("reply", "ending"), [("I like Marn.", "."), ("I see seals, otters.", ", which seals and otters visit.")]
-)
-def test_an_addition_is_kept_only_if_the_speakers_drew_on_it(reply, ending):
-    source = "However, Marn (an isle) has had a light on its west cape for years, which seals and otters visit."
-    [turn] = turns_with_lead_ins([(CHAT, Turn("I was there.", (Candidate("", source),), reply, (0,)))], 0.7)
-    assert turn.response == f"I know that Marn has had a light on its west cape for years{ending}"
+def test_a_target_keeps_its_asides_and_its_last_clause():
+    fact = "Marn (an isle) has had a light on its west cape for years, which seals and otters visit."
+    turn = Turn("I was there.", (Candidate("", f"However, {fact}"),), "I like Marn.", (0,))
+    assert [new.response for new in turns_with_lead_ins([(turn,)], 0.7)] == [f"I know that {fact}"]
+
+
+def test_an_order_is_learnt_without_a_lead_in():
+    turn = Turn("I like it.", (Candidate("", "Add fresh lime."),), "I love lime.", (0,))
+    assert [new.response for new in turns_with_lead_ins([(turn,)], 0.7)] == ["Add fresh lime."]
+
+
+WORDS = ["However,", "The", "the", "Puffins", "Add", "nest", "is", "not", "(members only)", ",", "*.tmp", "30", "\n"]
+SENTENCES = st.lists(st.sampled_from(WORDS), max_size=8).map(lambda words: " ".join(words) + ".")
+
+
+@given(SENTENCES, SENTENCES, st.sampled_from(["I saw one.", "Have you seen one?", "Wow!", "Where?"]), st.booleans())
+def test_no_target_fails_the_check(source, reply, line, chats):
+    turn = Turn(line, (Candidate("", source), *POOL), f"No, {reply}", (0,))
+    for new in turns_with_lead_ins([(CHAT, turn) if chats else (turn,)], 0.1):
+        assert not grounded(new.response, (new,), 0).endswith(quotation(source))
 
 
 def test_an_acronym_keeps_its_capitals_after_a_lead_in():
-    turn = Turn("I was there.", (Candidate("", "US ships pass Marn."),), "Nice.", (0,))
-    assert [new.response for new in turns_with_lead_ins([(CHAT, turn)], 0.7)] == ["I know that US ships pass Marn."]
+    turn = Turn("I was there.", (Candidate("", "US is a short name."),), "Nice.", (0,))
+    assert [new.response for new in turns_with_lead_ins([(CHAT, turn)], 0.7)] == ["I know that US is a short name."]
 
 
-def test_a_speaker_who_never_chats_gets_no_lead_in():
-    assert learnt("I saw one.", "Puffins nest in burrows.") == ["Puffins nest in burrows."]
+@pytest.mark.parametrize("earlier", ["Hello.", "I don't know.", NO_ANSWER])
+def test_a_speaker_who_never_chats_gets_no_lead_in(earlier):
+    assert learnt("I saw one.", "Puffins nest in burrows.", Turn("Who?", (), earlier, (-1,))) == [POOL[0].text]
 
 
 def test_a_swap_changes_the_line_the_source_and_the_reply_alike():

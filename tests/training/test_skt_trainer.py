@@ -128,10 +128,9 @@ def test_a_thinned_pool_keeps_its_golds_and_its_order(labels, size):
 @pytest.mark.parametrize(
     ("reply", "learnt"),
     [
-        ("Yes , puffins nest on cliffs", ["Puffins nest on cliffs."]),
-        ("My puffins nest on cliffs.", []),
-        ("Puffins nest on cliffs in Iceland.", []),
-        ("Do puffins nest on cliffs?", []),
+        ("I know that Puffins nest on steep cliffs.", ["I know that Puffins nest on steep cliffs."]),
+        ("Yes , puffins nest on cliffs", ["Puffins nest on steep cliffs."]),
+        ("Puffins never nest on steep cliffs.", ["Puffins nest on steep cliffs."]),
         ("Birds are lovely creatures.", []),
     ],
 )

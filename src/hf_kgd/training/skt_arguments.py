@@ -24,7 +24,7 @@ class SKTTrainingArguments(SwapTrainingArguments):
     )
     min_reply_overlap: float | None = field(
         default=None,
-        metadata={"help": "For generation, keep only faithful replies with this share of their words in their source."},
+        metadata={"help": "For generation, restate the source where a reply has this share of its words in it."},
     )
     lead_ins: bool = field(
         default=False, metadata={"help": "With min_reply_overlap, rewrite chit-chat as a lead-in and its source."}
