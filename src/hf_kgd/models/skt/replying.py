@@ -95,7 +95,7 @@ def grounded(draft: str, dialogue: Dialogue, index: int) -> str:
     if is_faithful(draft, source):
         return draft
     lead_in = _LEAD_IN.match(draft)
-    doubt = f"{DOUBT} " if draft.startswith((HEDGE, DOUBT)) else ""
+    doubt = f"{DOUBT} " if draft.startswith(DOUBT.rstrip(".")) else ""
     said = draft[lead_in.end() :] if lead_in else draft.removeprefix(doubt)
     # After a lead-in, the first word may have lost its capital.
     spellings = (said, said[:1].upper() + said[1:]) if lead_in else (said,)
