@@ -55,3 +55,12 @@ def test_the_preset_selects_far_better_than_retrieval_on_help_desk_dialogues(pip
     rows = read_dialogues(data_folder / "dialogue/doc2dial-validation.jsonl.gz", limit=20)
     predictions = predict(pipe.model, pipe.processor, [turns for _, turns in rows], perplexity=False, generate=False)
     assert score(predictions)["accuracy"] > 35
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize(
+    "source", ["You can return it within 30 days (unless the seal is broken).", "It ignores *.tmp and __init__.py."]
+)
+def test_the_generator_keeps_all_of_its_source_without_the_fallback(pipe, source):
+    result = pipe({"turns": [{"user": "What are the rules?", "knowledge": [source]}]}, exclude=[-1])
+    assert result["response"] == source

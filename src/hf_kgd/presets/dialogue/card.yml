@@ -14,15 +14,14 @@ data: |
   | File | Dialogues | Taught | Made from |
   |---|---|---|---|
   | `wow-train` | 459 | selector | Wizard of Wikipedia (Dinan et al., 2019; CC BY 4.0) and WoW++ (Eric et al., 2021; CC BY-SA 4.0) |
-  | `wow-extra` | 340 | generator | the same |
-  | `doc2dial-train` | 405 and 340 | selector and generator | doc2dial (Feng et al., 2020; CC BY 3.0) |
-  | dialogues made by rule from `squad-train` | 400 and 110 | selector and generator | SQuAD v1.1 (Rajpurkar et al., 2016; CC BY-SA 4.0) |
+  | `wow-extra` | 420 | generator | the same |
+  | `doc2dial-train` | 405 | selector and generator | doc2dial (Feng et al., 2020; CC BY 3.0) |
+  | dialogues made by rule from `squad-train` | 400 | selector | SQuAD v1.1 (Rajpurkar et al., 2016; CC BY-SA 4.0) |
 
   The labels are the work of those data sets' authors and crowd workers. All four files were rebuilt and are not public.
   They include official test and validation dialogues, so do not score this preset on the official splits of Wizard of
-  Wikipedia or doc2dial. The generator learned from replies that keep to their source. In chit-chat those were made by
-  rule, as a lead-in and the source without its asides. 240 more are Type Swaps, with names from English Wikipedia and
-  DBpedia (CC BY-SA).
+  Wikipedia or doc2dial. The generator learned from replies that were made by rule: the whole source, which in chit-chat
+  often follows a lead-in.
 settings:
   Selector, by `recipes/dialogue-selector.yaml`:
     objective: selection
@@ -34,7 +33,6 @@ settings:
     objective: generation
     min_reply_overlap: 0.7
     lead_ins: true
-    num_swaps: 240
     lora_rank: 16
     learning_rate: 1.0e-3
     per_device_train_batch_size: 12
@@ -42,13 +40,14 @@ settings:
 results:
   - data: wow-test
     size: 773 turns, 670 labelled
-    metrics: {accuracy: 34.6, perplexity: 35.2, unigram_f1: 19.7, bigram_f1: 8.2}
+    metrics: {accuracy: 34.6, perplexity: 82.9, unigram_f1: 19.3, bigram_f1: 8.3}
   - data: doc2dial-test
     size: 583 turns
-    metrics: {accuracy: 61.4, perplexity: 13.5, unigram_f1: 40.5, bigram_f1: 27.6}
+    metrics: {accuracy: 61.4, perplexity: 44.2, unigram_f1: 40.4, bigram_f1: 27.6}
 method: |
   These are from `benchmarks/dialogue_quality.py`, with no labels at inference. The pools of `wow-test` are rebuilt, so
   its scores do not compare with the paper's tables. The manual's `docs/skt.md` has baselines and speed.
 limits:
   - In chit-chat over pools like Wizard of Wikipedia's, it hardly ever leaves the topic's passage.
-  - Its replies mostly repeat or shorten their source, after one of a few lead-ins. It has no small talk of its own.
+  - Its replies repeat their whole source, after one of a few lead-ins, or quote it. It has no small talk of its own.
+  - A reply keeps the conditions of its own sentence, but not those of the next sentence or of a heading.

@@ -11,7 +11,7 @@ skt:
     print(pipe({"turns": [{"user": "Who built the tower?", "knowledge": knowledge}]}))
   limits:
     - A reply rests on one sentence, so it cannot join facts.
-    - A reply can put a true name in a false role. Show its source with it.
+    - Unless `quote_unsupported` is on, a reply can misstate its source. Show the source with it.
     - A selector that was trained on one kind of conversation does badly on other kinds.
 gnr:
   task: question-answering
