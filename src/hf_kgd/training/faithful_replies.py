@@ -28,8 +28,3 @@ def faithful_turns(dialogues: Iterable[Dialogue], min_overlap: float) -> Iterato
         if shared >= max(MIN_SHARED_WORDS, min_overlap * len(words)):
             is_shown = grounded(reply, (turn,), label) == reply
             yield replace(turn.narrowed_to(label), response=tidy(reply if is_shown else turn.knowledge[label].text))
-
-
-def restate(sentence: str, answer: str) -> str:
-    """The whole sentence, tidied, wherever its `answer` is: any other part may hold a condition."""
-    return tidy(sentence)

@@ -16,7 +16,6 @@ from ..documents.reading import Document
 from ..errors import InputError
 from ..models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from ..models.skt.words import HAS_DATE
-from .faithful_replies import restate
 from .question_pools import Library
 
 TURNS = 6
@@ -37,14 +36,12 @@ _NAME = re.compile(r"(?<= )(?:the )?[A-Z][\w-]+(?: (?:of )?[A-Z][\w-]+)*(?![\w']
 
 class _Question(NamedTuple):
     text: str
-    answer: str
     sentence: int
 
 
 class _Move(NamedTuple):
     line: str
     golds: Sequence[int]  # sentences of the library; none if it has no answer
-    answer: str = ""
 
 
 def question_dialogues(source: str | Path, count: int, articles: slice = slice(None), seed: int = 0) -> list[Dialogue]:
@@ -90,7 +87,7 @@ class _Script:
                     for answer in qa["answers"][:1]:
                         before = sum(sentence.end <= offset + answer["answer_start"] for sentence in document.sentences)
                         number = first + min(before, len(document.sentences) - 1)
-                        self.questions.append(_Question(qa["question"].strip(), answer["text"], number))
+                        self.questions.append(_Question(qa["question"].strip(), number))
                         self.asked_of[number].append(self.questions[-1])
                 offset += len(paragraph["context"]) + 2
             documents.append(document)
@@ -112,7 +109,7 @@ class _Script:
             if not move.golds:
                 turns.append(Turn(line, pool.candidates, "I don't know.", (NO_KNOWLEDGE,)))
             elif found:
-                reply = restate(self._text(found[0]), move.answer)
+                reply = self._text(found[0])
                 turns.append(Turn(line, pool.candidates, reply, tuple(map(pool.numbers.index, found))))
                 cited.append(found[0])
         return tuple(turns)
@@ -127,7 +124,7 @@ class _Script:
 
     def _pick(self, questions: Sequence[_Question]) -> _Move | None:
         question = self.rng.choice(questions) if questions else None
-        return _Move(question.text, [question.sentence], question.answer) if question else None
+        return _Move(question.text, [question.sentence]) if question else None
 
     def _ask(self, cited: list[int]) -> _Move | None:
         return self._pick(self.questions)
@@ -150,11 +147,9 @@ class _Script:
         """A bare "When was that?", which the last sentence answers if it can, and else a neighbour."""
         opening = self.rng.choice(list(_SHORT_FORMS))
         for number in self._near(cited, (0, 1, -1)):
-            answers = [q.answer for q in self.asked_of[number] if re.match(opening, q.text, re.IGNORECASE)]
-            if opening.startswith("when"):
-                answers += HAS_DATE.findall(self._text(number))
-            if answers:
-                return _Move(self.rng.choice(_SHORT_FORMS[opening]), [number], answers[0])
+            was_asked = any(re.match(opening, question.text, re.IGNORECASE) for question in self.asked_of[number])
+            if was_asked or (opening.startswith("when") and HAS_DATE.search(self._text(number))):
+                return _Move(self.rng.choice(_SHORT_FORMS[opening]), [number])
         return None
 
     def _move_on(self, cited: list[int]) -> _Move | None:
