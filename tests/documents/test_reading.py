@@ -177,3 +177,23 @@ def test_a_file_with_no_extension_is_a_document_if_it_is_text(tmp_path):
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     assert [name for name in files if reading.is_document(tmp_path / name)] == ["README", "a.PPTX"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_read"),
+    [
+        ("credentials", b"hunter", False),
+        ("api_key", b"hunter", False),
+        ("env", b"USER=ada\nPASS=hunter\n", False),
+        ("remote", b"https://ada:hunter2@example.org", False),
+        ("login", b"id = AKIAIOSFODNN7EXAMPLE\n", False),
+        ("server", b"Bag Attributes\n-----BEGIN PRIVATE KEY-----\n", False),
+        ("blob", b"\x1f\x8b\x08", False),
+        ("INSTALL", b"Set PORT=8000, and run make.", True),
+        ("LINKS", b"See https://example.org/2024/report", True),
+        ("KEYNOTE", "日本語の文書です。2024年".encode(), True),
+    ],
+)
+def test_secrets_and_binaries_with_no_extension_are_no_documents(tmp_path, name, content, is_read):
+    (tmp_path / name).write_bytes(content)
+    assert reading.is_document(tmp_path / name) == is_read

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -15,7 +16,7 @@ from .sentences import Sentence, split_blocks, split_text
 
 logger = logging.getLogger(__name__)
 
-READER_VERSION = 6  # Indexes key on it: raise it whenever a file's text or sentences change.
+READER_VERSION = 7  # Indexes key on it: raise it whenever a file's text or sentences change.
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 # Each names a module of `formats` and its function `NAME_parts`, which is imported when such a file is met.
@@ -30,6 +31,9 @@ MAX_MARKUP_BYTES = 50_000_000  # for text whose parser holds many times its inpu
 MAX_RST_BYTES = 2_000_000  # docutils is slow
 
 _MAX_BYTES = dict.fromkeys((*MARKDOWN_SUFFIXES, *_TEXT_READERS, ".eml"), MAX_MARKUP_BYTES) | {".rst": MAX_RST_BYTES}
+_SECRET_NAME = re.compile(r"secret|credential|passw|token|(?:\b|_|api)keys?\b", re.IGNORECASE)
+_NOT_PROSE = re.compile(rb"[\0-\x08\x0e-\x19]|\A(?:#!|%PDF)|(?:\A|\n)-----BEGIN")
+_KEY_OR_SETTING = re.compile(rb"\w+=\S+|(?!\w+://[^@]*\Z)(?=.*\d)(?=.*[A-Za-z])[!-~]{16,}")
 
 
 @dataclass(frozen=True)
@@ -118,15 +122,18 @@ def read_document(path: str | os.PathLike, encoding: str | None = None) -> Docum
 
 
 def is_document(file: str | Path) -> bool:
-    """By its name. Only a file with no extension is opened, to tell a README from a program."""
+    """By its name. Only a file with no extension is opened, to tell a README from a program or a key."""
     if suffix := os.path.splitext(file)[1]:  # noqa: PTH122 (a `Path` for each file slows a folder's scan)
         return suffix.lower() in SUFFIXES
+    if _SECRET_NAME.search(Path(file).name):
+        return False
     try:
         with Path(file).open("rb") as stream:
             opening = stream.read(1024)
     except OSError:
         return True  # so that `read_document` names the cause
-    return b"\0" not in opening and not opening.startswith((b"#!", b"%PDF", b"-----BEGIN"))
+    is_data = 2 * sum(map(len, filter(_KEY_OR_SETTING.fullmatch, opening.split()))) > len(b"".join(opening.split()))
+    return not is_data and not _NOT_PROSE.search(opening)
 
 
 def _read_bytes(file: Path, limit: int) -> bytes:

@@ -131,3 +131,30 @@ def test_automatic_numbers_count_as_in_word(document):
     markers = ["1. ", "  1.1 ", "    - (i) ", "    - (ii) ", "2. ", "  2.1 ", "7. ", "8. ", ""]
     assert read.text.split("\n\n") == [f"{marker}Pay." for marker in markers]
     assert [s.plain for s in read.sentences] == [f"{marker.lstrip(' -')}Pay." for marker in markers]
+
+
+def field(code):
+    ends = [f'<w:r><w:fldChar w:fldCharType="{end}"/></w:r>' for end in ("begin", "end")]
+    return f"<w:r><w:instrText>{code}</w:instrText></w:r>".join(ends)
+
+
+def test_fields_shifted_runs_and_typed_notes_keep_their_values(plain):
+    raised = '<w:vertAlign w:val="superscript"/>'
+    paragraphs = [
+        run("Add 2") + field(r"EQ \f(1,3)") + run(" ") + field(r'SYMBOL 109 \f "Symbol" \s 12') + run("g"),
+        run("10") + run("3", '<w:position w:val="8"/><w:sz w:val="14"/>'),
+        run("70") + run("2", raised) + run(" beds"),
+        run("2", raised) + run("In May"),
+    ]
+    assert plain("a.docx", written(*paragraphs)) == ["Add 2 1/3 μg", "10^3", "70 beds", "2 In May"]
+
+
+def test_an_old_equation_is_named_as_unread(document):
+    equation = '<w:r><w:object><o:OLEObject xmlns:o="office" ProgID="Equation.3"/></w:object></w:r>'
+    assert "Equation Editor" in document("a.docx", written(run("Add") + equation)).warning
+
+
+@pytest.mark.parametrize("notice", ["Cash only", "Closed on Sundays", "Smoking prohibited"])
+def test_a_short_notice_is_no_heading(plain, notice):
+    assert plain("a.docx", written(run(notice, "<w:b/>"), run("Ring first."))) == [notice, "Ring first."]
+    assert plain("a.txt", f"{notice}\n\nRing first.") == [notice, "Ring first."]

@@ -52,6 +52,16 @@ def test_the_title_heads_a_page_that_has_no_other(read):
             "<tr><td rowspan=2>Tower<td>18<td>9<tr><td>20<td>10",
             ["Site: Tower, Price adult: 18, Price child: 9.", "Site: Tower, Price adult: 20, Price child: 10."],
         ),
+        ("<tr><td><b>Boat</b><td><b>Owner</b><tr><td>Gull<td>Reed", ["Boat: Gull, Owner: Reed."]),
+        ("<tr><th>Size<td>10<td>12<tr><th>Price<td>5<td>7", ["Size: 10, Price: 5.", "Size: 12, Price: 7."]),
+        (
+            "<tr><th>Boat<th>Oars<th>Sail<tr><td>Gull<td><img alt=Yes><td><svg><title>No</title></svg>",
+            ["Boat: Gull, Oars: Yes, Sail: No."],
+        ),
+        (
+            "<tr><td>Wick<td>12<tr><td>(Port)<td>(Berth)<tr><td>Gull<tr><td>(Boat)",
+            ["Port: Wick", "Berth: 12", "Boat: Gull"],
+        ),
         ("<tr><th>Bring<td><ul><li>boots<li>dry socks</ul>", ["Bring: boots; dry socks"]),
         (
             "<tr><th>Item<th>Price<tr><td>Tea<td>3<tr><th>Drinks<th>3<tr><td>Cake<td>5",
@@ -108,6 +118,19 @@ def test_lists_nest_and_code_keeps_its_indentation(document):
         ("<math><msqrt><msup><mi>x</mi><mn>2</mn></msup><mo>+</mo><mn>1</mn></msqrt></math>", ["√(x^2+1)"]),
         ("Add 3<sup>1</sup>/<sub>4</sub>", ["Add 3 1/4"]),
         ("It has 70<sup><a href='notes.html#b'>b</a></sup> beds", ["It has 70 beds"]),
+        (
+            "<style>.a B.b, #c{text-decoration:line-through}</style><p class=a><b class=b>9</b><i id=c>8</i>7",
+            ["7"],
+        ),
+        ("<style>.fee .was{text-decoration:line-through}</style><p><b class=was>9</b>", ["9"]),
+        ("Pay <span class='small line-through'>9</span>7", ["Pay 7"]),
+        ("<p>70<sup>2</sup> beds in 9 m<sup>2</sup><p><sup>2</sup> In May", ["70 beds in 9 m^2", "2 In May"]),
+        ("<p>70<sup>2</sup> and e<sup>x</sup>", ["70^2 and e^x"]),
+        ("<p>Add 3<sup>1</sup>&frasl;4<p><sup>1</sup> Dry", ["Add 3 1\u20444", "1 Dry"]),
+        ("<math><mfrac><mn>1</mn><mn>4</mn></mfrac></math>5", ["1/4 5"]),
+        ("<span style='display:block'>12</span><span style='display:block'>34</span>", ["12 34"]),
+        ("Size <select><option>S<option selected>M</select>", ["Size M"]),
+        ("<ol style='list-style-type: upper-roman'><li>Pay</ol>", ["I. Pay"]),
         ("<font face='Symbol, serif'>m</font>m", ["μm"]),
         ("<input type=checkbox checked>Tea <input type=checkbox>Milk", ["☒ Tea ☐ Milk"]),
         ("<dl><div><dt>Bail<dd>9 euros<dd>in cash</div><dt>Key</dl>", ["Bail: 9 euros", "Bail: in cash", "Key"]),
@@ -128,6 +151,9 @@ LINKS = "<a href=/>Home</a> | <a href=/a>Shop</a> | <a href=/b>About</a>"
         f"<div><div class=top-menu>{LINKS}</div><div class=menu>Soup costs 5.</div></div>",
         f"<header>Inn</header><main>Soup costs 5.</main><aside>{LINKS}</aside>",
         "<div class=has-sidebar><p><a href=/s>Soup costs</a> 5.</div><div id=footer-wrap>Inn</div>",
+        f"<a href=#c>Skip</a><div><div>{LINKS}</div><h1>Inn</h1>Soup costs 5.</div><p class=copyright>Inn, 2020",
+        "<a href=#c>Skip</a><nav><h2>Menu</h2></nav><main>Soup costs 5.</main>",
+        "<p><a href=#s>Soup</a> costs 5.<h1></h1>",
         "<article><footer>Soup costs 5.</footer></article>",
     ],
 )
@@ -141,3 +167,8 @@ def test_a_page_is_read_in_the_charset_that_it_declares_unless_one_is_named(docu
     assert document("a.html", page.encode(), "utf-8").text == "Café: 3 €"
     with pytest.raises(InputError, match="not UTF-8"):
         document("a.html", "Café".encode("cp1252"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_wins_over_a_pages_charset(plain, encoding):
+    assert plain("a.html", "<meta charset=windows-1252>Café".encode(encoding)) == ["Café"]

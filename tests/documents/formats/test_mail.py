@@ -50,3 +50,17 @@ def test_a_malformed_address_is_quoted_as_it_stands(plain):
 def test_bad_mail_is_named(read, mail, message):
     with pytest.raises(InputError, match=rf"a\.eml.*{message}"):
         read("a.eml", mail)
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("plain", "It is 7.\n> It is 9.\nPay now.\n\nFrom: Reed\nSent: Monday\n\nIt is 8."),
+        ("html", "It is 7.<blockquote type=cite>It is 9.</blockquote>Pay now.<p>From: Reed<br>Sent: Monday<p>It is 8."),
+    ],
+)
+def test_what_a_reply_quotes_is_not_its_own_words(read, kind, body):
+    mail = f"Subject: Fee\nDate: Mon, 1 Feb 2021 09:30:00 +0100\nContent-Type: text/{kind}\n\n{body}"
+    under = {sentence.plain: sentence.headings for sentence in read("a.eml", mail)}
+    assert under["It is 7."] == under["Pay now."] == ("Fee", "1 February 2021")
+    assert under["It is 9."] == under["It is 8."] == ("Fee", "Quoted from an earlier mail")

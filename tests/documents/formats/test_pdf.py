@@ -196,3 +196,27 @@ def test_a_raised_number_is_no_power_if_a_footnote_has_it(plain):
         "The inn on the quay has 70 beds.",
         "2 In May.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("base", "script", "rise", "expected"),
+    [("10", "-3", 4, "10^-3"), ("18", "1,2", 4, "18^1,2"), ("2", "n", 4, "2^n"), ("101", "2", -2, "101_2")],
+)
+def test_raised_and_lowered_signs_stay_out_of_a_number(plain, base, script, rise, expected):
+    page = f"BT /F0 11 Tf 72 700 Td (It is {base}) Tj /F0 7 Tf {rise} Ts ({script}) Tj ET"
+    assert plain("a.pdf", pdf(page.encode())) == [f"It is {expected}"]
+
+
+def test_a_letter_in_libreoffices_symbol_font_is_greek(plain):
+    file = pdf(b"BT /F0 11 Tf 72 700 Td (Take 5 ) Tj /F1 11 Tf (m) Tj /F0 11 Tf (g.) Tj ET")
+    assert plain("a.pdf", file.replace(b"/Helvetica-Bold", b"/OpenSymbol    ")) == ["Take 5 μg."]
+
+
+def test_bold_labels_make_a_form(plain):
+    rows = [("Tenant", "Ada Reed", "Flat", "North"), ("Rent", "900", "Deposit", "1800")]
+    cells = (
+        line(text, 100 + 15 * y, 72 + 120 * x, bold=x % 2 == 0)
+        for y, row in enumerate(rows)
+        for x, text in enumerate(row)
+    )
+    assert plain("a.pdf", pdf(b"".join(cells))) == ["Tenant: Ada Reed", "Flat: North", "Rent: 900", "Deposit: 1800"]

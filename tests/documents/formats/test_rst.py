@@ -52,3 +52,8 @@ def test_no_other_file_is_opened(document, tmp_path):
     read = document("a.rst", "Gulls fly.\n\n.. " + "\n\n.. ".join(directives))
     assert read.text == "Gulls fly."
     assert "other.svg" in read.warning
+
+
+def test_raw_html_and_a_striking_role_read_as_they_are_shown(plain):
+    page = ".. role:: strike\n\nPay :strike:`9` 7.\n\n.. raw:: html\n\n   <p>In cash.</p>"
+    assert plain("a.rst", page) == ["Pay 7.", "In cash."]

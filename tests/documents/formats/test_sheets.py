@@ -140,3 +140,12 @@ def test_merged_struck_hidden_and_far_cells(document):
         "Boat: Gull, Fare Adult: 5, Fare Child: 3.",
     ]
     assert "row 5 of Sheet, column D of Sheet, the sheet Drafts" in read.warning
+
+
+def test_bold_labels_make_a_form(plain):
+    def build(sheet):
+        for row in ("Tenant", "Ada Reed"), ("Rent", 900), ("Rate", 0.00001):
+            sheet.append(row)
+            sheet.cell(sheet.max_row, 1).font = Font(bold=True)
+
+    assert plain("a.xlsx", workbook(build)) == ["Tenant: Ada Reed", "Rent: 900", "Rate: 0.00001"]

@@ -134,3 +134,7 @@ def test_struck_text_and_marks_of_notes_are_not_read(marked):
 )
 def test_a_line_runs_on_into_a_name_or_a_number(plain, text):
     assert plain("README", text) == [text.replace("\n", " ")]
+
+
+def test_a_line_that_ends_in_a_persons_title_goes_on(plain):
+    assert plain("a.txt", "Ask Dr.\nReed today.") == ["Ask Dr. Reed today."]

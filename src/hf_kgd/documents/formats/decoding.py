@@ -22,9 +22,9 @@ def decode_text(content: bytes, source: str | Path, encoding: str | None) -> str
 
 
 def decode_page(content: bytes, source: str | Path, encoding: str | None) -> str:
-    from w3lib.encoding import html_body_declared_encoding
+    from w3lib.encoding import html_body_declared_encoding, read_bom
 
-    return decode_text(content, source, encoding or html_body_declared_encoding(content))
+    return decode_text(content, source, encoding or read_bom(content)[0] or html_body_declared_encoding(content))
 
 
 def check_encoding(encoding: str | None) -> None:

@@ -9,18 +9,22 @@ import docx
 from .archives import number, opened, parsed, transitional
 from .blocks import Part, Unread
 from .docx_styles import Numbering, Styles, W, child, is_on, settings, value
-from .equations import OFFICE_MATH, office_math_text
-from .inline import BOXES, Lowered, Raised, in_font, joined, squeezed
+from .equations import OFFICE_MATH, fraction, office_math_text
+from .inline import BOXES, SCRIPTS, in_font, joined, squeezed
 from .lists import paragraph
 from .table_headers import Cell
-from .tables import LONGEST_LABEL, cell_text, table_parts
+from .tables import LONGEST_LABEL, bold_as_header, cell_text, table_parts
 from .titles import is_title
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # repeats a text box
 _NOT_TEXT = {_FALLBACK, *(W + name for name in ("del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"))}
 _CHARACTERS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
-_SCRIPTS = {"superscript": Raised, "subscript": Lowered}
+_FRACTION_FIELD = re.compile(r"\s*EQ\s*\\f\s*\(([^,;()]+)[,;]([^,;()]+)\)\s*", re.IGNORECASE)
+_SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(\d{2,3})\s+\\f\s*"([^"]+)"', re.IGNORECASE)
+_LEAST_SHIFT = 5  # half-points. Less only lines a run up with its neighbours.
 _CODE_STYLE = re.compile(r"source code|code(?: block)?|html preformatted|preformatted text", re.IGNORECASE)
+_TYPED_NOTES = "//w:p/w:r[w:t][1][w:rPr/w:vertAlign/@w:val='superscript']/w:t/text()"  # their opening marks
+_OLD_EQUATIONS = "//w:object/*[starts-with(@ProgID, 'Equation.')]"
 _BODY_TEXT = 10  # the outline level under the last heading's
 
 
@@ -32,17 +36,20 @@ def docx_parts(content: bytes) -> Iterator[Part | Unread]:
             for relation in document.part.rels.values()
             if (kind := relation.reltype.rpartition("/")[2]) in ("footnotes", "endnotes", "numbering")
         }
-        reader = _Reader(Styles(document.styles.element), Numbering(related.pop("numbering", None)))
+        marks = {mark.strip() for mark in document.element.xpath(_TYPED_NOTES)}
+        reader = _Reader(Styles(document.styles.element), Numbering(related.pop("numbering", None)), marks)
         yield from reader.parts(document.element)
         if notes := [part for group in related.values() for part in reader.parts(group) if part.text]:
             yield from [Part("Notes", "heading", 1), *notes]
         if next(document.element.iter(W + "altChunk"), None) is not None:
             yield Unread("it holds an inserted file, which is not read. Open it in Word and save it.")
+        if document.element.xpath(_OLD_EQUATIONS):
+            yield Unread("its Equation Editor objects are not read. Convert them to Office Math in Word.")
 
 
 class _Reader:
-    def __init__(self, styles: Styles, numbering: Numbering) -> None:
-        self._styles, self._numbering = styles, numbering
+    def __init__(self, styles: Styles, numbering: Numbering, note_marks: set[str]) -> None:
+        self._styles, self._numbering, self._note_marks = styles, numbering, note_marks
 
     def parts(self, container: Any) -> Iterator[Part]:
         for one in container:
@@ -57,7 +64,7 @@ class _Reader:
         boxes: list[Any] = []
         own = settings(properties := child(element, "pPr"))
         style = self._styles.inherited(own.get("pStyle"), "pPr") | own
-        written = joined(self._runs(element, self._styles.inherited(own.get("pStyle"), "rPr"), boxes))
+        written = joined(self._runs(element, self._styles.inherited(own.get("pStyle"), "rPr"), boxes), self._note_marks)
         text, name = squeezed(written), style.get("name", "")
         is_deleted = not text and child(properties, "rPr", "del") is not None
         marker, depth = ("", 0) if is_deleted else self._numbering.advance(style)
@@ -81,7 +88,9 @@ class _Reader:
         for one in element:
             tag = one.tag
             if tag == W + "t":
-                yield _SCRIPTS.get(font.get("vertAlign", ""), str)(in_font(one.text or "", font.get("rFonts")))
+                yield _script(font)(in_font(one.text or "", font.get("rFonts")))
+            elif tag == W + "fldChar" and one.get(W + "fldCharType") == "begin" and (drawn := _drawn_field(element)):
+                yield drawn
             elif tag == W + "sym":
                 yield in_font(chr(int(one.get(W + "char", "20"), 16)), one.get(W + "font"))
             elif tag in _CHARACTERS:
@@ -111,33 +120,51 @@ class _Reader:
         if next(table.iterdescendants(W + "tbl"), None) is not None:  # The outer one lays out the page.
             yield from self.parts(table)
         else:
-            yield from table_parts(self._rows(table))
+            yield from table_parts(bold_as_header(self._rows(table)))
 
     def _rows(self, table: Any) -> Iterator[list[Cell]]:
         above: dict[int, Cell] = {}
-        is_top = True  # Further down, a whole row in bold is only stressed.
         for place, row in enumerate(table.iter(W + "tr")):
             if child(row, "trPr", "del") is not None:
                 continue
-            is_bold = self._is_bold(row)
-            is_header = is_on(value(row, "trPr", "tblHeader")) or (is_top and is_bold)
+            is_header = is_on(value(row, "trPr", "tblHeader"))
             is_header |= not place and self._styles.stresses_first_row(table)
             column = number(value(row, "trPr", "gridBefore"), 0)
             cells = {0: Cell("", columns=column)} if column else {}
             for cell in row.iter(W + "tc"):
-                text = cell_text(self.parts(cell))
+                text, is_label = cell_text(self.parts(cell)), is_header or self._is_bold(cell)
                 if value(cell, "tcPr", "vMerge") in ("", "continue") and column in above:
-                    text = above[column].text[:LONGEST_LABEL].rstrip()
-                is_label = is_header or (not is_bold and self._is_bold(cell))
+                    text, is_label = above[column].text[:LONGEST_LABEL].rstrip(), is_header or above[column].is_header
                 cells[column] = Cell(text, is_label, max(1, number(value(cell, "tcPr", "gridSpan"), 1)))
                 column += cells[column].columns
-            above, is_top = cells, is_top and (is_header or len(cells) == 1)
+            above = cells
             yield list(cells.values())
 
 
 def _is_content(element: Any) -> bool:
     is_prompt = element.tag == W + "sdt" and is_on(value(element, "sdtPr", "showingPlcHdr"))
     return element.tag not in _NOT_TEXT and not is_prompt
+
+
+def _script(font: dict[str, str]) -> type[str]:
+    """A run may also be moved by a distance. If its size is not set too, it is only being lined up."""
+    if "position" in font and "sz" in font and number(font["position"].lstrip("-"), 0) >= _LEAST_SHIFT:
+        return SCRIPTS["subscript" if font["position"][0] == "-" else "superscript"]
+    return SCRIPTS.get(font.get("vertAlign", ""), str)
+
+
+def _drawn_field(start: Any) -> str:
+    """A fraction or a symbol that Word draws from a field's code, and for which it saves no result."""
+    code = ""
+    for run in start.itersiblings(W + "r"):
+        if (end := child(run, "fldChar")) is not None:
+            if end.get(W + "fldCharType") != "end":
+                break
+            if halves := _FRACTION_FIELD.fullmatch(code):
+                return fraction(halves[1], halves[2])
+            return in_font(chr(int(sign[1])), sign[2]) if (sign := _SYMBOL_FIELD.match(code)) else ""
+        code += run.findtext(W + "instrText") or ""
+    return ""
 
 
 def _choice(field: Any) -> str:

@@ -11,7 +11,7 @@ from .archives import opened, parsed
 from .blocks import Part, one_line
 from .decoding import decode_page
 from .html import html_page, page_parts
-from .html_styles import class_rules
+from .html_styles import style_rules
 
 
 def epub_parts(content: bytes) -> Iterator[Part]:
@@ -23,7 +23,7 @@ def epub_parts(content: bytes) -> Iterator[Part]:
         pages = [_path(root, item.get("href")) for item in spine if "html" in item.get("media-type", "html")]
         _check_unlocked(archive, {*pages})
         chapters = _chapters(archive, root, list(items.values()))
-        rules = class_rules(
+        rules = style_rules(
             archive.read(name).decode("latin-1") for name in archive.NameToInfo if name.endswith(".css")
         )
         contents_pages = {_path(root, one.get("href")) for one in spine if "nav" in one.get("properties", "").split()}

@@ -9,11 +9,11 @@ from ...errors import InputError
 from .blocks import Part
 from .equations import mathml_text
 from .html_hidden import drop_hidden
-from .html_styles import ClassRules, apply_classes
+from .html_styles import StyleRules, apply_styles
 from .inline import BOXES, Lowered, Raised, in_font, joined, squeezed
 from .lists import numeral
 from .table_headers import Cell
-from .tables import LONGEST_LABEL, MAX_COLUMNS, cell_text, table_parts
+from .tables import LONGEST_LABEL, MAX_COLUMNS, bold_as_header, cell_text, table_parts
 
 MAX_NESTING = 256
 
@@ -34,6 +34,10 @@ INLINE_TAGS = frozenset(
 
 _FONT = re.compile(r"""font-family\s*:\s*["']?([\w ]+)""", re.IGNORECASE)
 _SHIFT = re.compile(r"(?:vertical-align|text-position)\s*:\s*(sup|sub)", re.IGNORECASE)
+_OWN_BOX = re.compile(r"display\s*:\s*(?:block|flex)", re.IGNORECASE)
+_NUMERALS = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
+_NUMERALS |= {"lower-roman": "i", "upper-roman": "I"}
+_BOLD = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.IGNORECASE)
 _SCRIPTS = {"sup": Raised, "sub": Lowered}
 _BREAK = "\0"  # for <br>, while white space is squeezed: a file that holds it is refused as binary
 
@@ -63,17 +67,27 @@ def html_page(text: str) -> Any:
         raise InputError(f"its tags are nested more than {MAX_NESTING} deep, which is the limit. Save it as text.")
     if fatal := parser.error_log.filter_from_fatals():
         raise InputError(f"line {fatal[0].line} cannot be read as HTML ({fatal[0].message.strip()}). Save it as text.")
-    for entry in page.xpath("//dd/dd"):  # The parser does not end a definition where the next starts.
+    for entry in page.xpath("//dd/dd|//dt/dt"):  # The parser does not end one where the next starts.
         entry.getparent().addnext(entry)
     return page
 
 
-def page_parts(page: Any, rules: ClassRules | None = None) -> Iterator[Part]:
+def page_parts(page: Any, rules: StyleRules | None = None) -> Iterator[Part]:
     """`rules` are those of the style sheets that the page links to."""
-    apply_classes(page, rules or {})
+    apply_styles(page, rules or {})
+    _spell_out(page)
     drop_hidden(page)
     for body in page.iterchildren("body"):
         yield from _parts(_flow(body))
+
+
+def _spell_out(page: Any) -> None:
+    """Puts in writing a list box's choice, and the name of an icon that is all that a table's cell shows."""
+    for box in page.iter("select"):
+        box.tail = f" {' '.join(box.xpath('.//option[@selected]/text()'))} {box.tail or ''}"
+    for table in page.xpath("//table[tr/th or */tr/th]"):
+        for cell in table.xpath("(tr|*/tr)/td[* and not(.//text()[normalize-space()][not(parent::title)])]"):
+            cell.text = cell.xpath("string(.//*/@alt|.//*/@aria-label|.//*/@title|.//title)")
 
 
 def _parts(flow: Iterable[str | Part]) -> Iterator[Part]:
@@ -131,6 +145,8 @@ def _inline(element: Any) -> Iterable[str | Part]:
         if tag == "input" and kind in ("checkbox", "radio") and element.get("role") != "button":
             return [f" {BOXES['checked' in element.attrib]} "]
         return [f" {element.get('value', '')} " if kind in ("text", "number", "date", "email", "tel") else " "]
+    if _OWN_BOX.search(style):
+        return [" ", *_flow(element), " "]
     shift, font = _SHIFT.search(style), _FONT.search(style)
     script = _SCRIPTS.get(shift[1].lower() if shift else tag)
     face = font[1].strip() if font else element.get("face", "").partition(",")[0]
@@ -142,11 +158,12 @@ def _inline(element: Any) -> Iterable[str | Part]:
 def _list(element: Any) -> Iterator[str | Part]:
     step = -1 if "reversed" in element.attrib else 1
     count = _integer(element.get("start"), len(element.findall("li")) if step < 0 else 1) - step
+    style = next((one for name, one in _NUMERALS.items() if name in element.get("style", "")), element.get("type", "1"))
     yield element.text or ""
     for child in element:
         if child.tag == "li":
             count = _integer(child.get("value"), count + step)
-            yield from _item(child, f"{numeral(count, element.get('type', '1'))}." if element.tag == "ol" else "-")
+            yield from _item(child, f"{numeral(count, style)}." if element.tag == "ol" else "-")
         elif child.tag in BLOCK_TAGS:  # Editors put a nested list beside its item.
             is_nested = child.tag in ("ol", "ul")
             yield from (part._replace(depth=part.depth + is_nested) for part in _parts(_block(child)))
@@ -194,9 +211,23 @@ def _holds_data(table: Any) -> bool:
 
 
 def _rows(table: Any) -> Iterator[list[Cell]]:
-    for row in table.iter("tr"):
-        is_head = row.getparent().tag == "thead"
-        yield [Cell(cell_text(_parts(_flow(cell))), is_head or cell.tag == "th", *_spans(cell)) for cell in row]
+    """Bold marks the header of a table that has no other."""
+    is_marked = next(table.iter("th", "thead"), None) is not None
+
+    def cells(row: Any) -> Iterator[Cell]:
+        for cell in row:
+            is_header = (row.getparent().tag == "thead" or cell.tag == "th") if is_marked else _is_bold(cell)
+            yield Cell(cell_text(_parts(_flow(cell))), is_header, *_spans(cell))
+
+    rows = (list(cells(row)) for row in table.iter("tr"))
+    return rows if is_marked else bold_as_header(rows)
+
+
+def _is_bold(element: Any) -> bool:
+    if element.tag in ("b", "strong") or _BOLD.search(element.get("style", "")):
+        return True
+    is_bare = any(text and text.strip() for text in (element.text, *(child.tail for child in element)))
+    return not is_bare and all(map(_is_bold, element))
 
 
 def _spans(cell: Any) -> tuple[int, int]:

@@ -3,15 +3,18 @@
 import re
 from typing import Any
 
+from .html_styles import STRUCK
+from .inline import is_note_mark
+
 HIDDEN_TAGS = "annotation datalist del iframe nav noscript rp s script select strike style svg template title".split()  # noqa: SIM905
-NOT_SHOWN = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*hidden|text-decoration[^;:]{0,9}:[^;]{0,40}line-through", re.I
-)
+NOT_SHOWN = re.compile(rf"display\s*:\s*none|visibility\s*:\s*hidden|{STRUCK}", re.IGNORECASE)
 
 _SITE_ROLES = {"navigation", "contentinfo", "search", "menu", "menubar", "doc-noteref", "doc-pagebreak", "doc-backlink"}
+# The style sheet of such a class is another file, which is never opened.
+_STRUCK_CLASS = re.compile(r"(?:^| )(?:(?:text-(?:decoration-)?)?line-through|strike(?:-?through|out)?|struck)(?: |$)")
 _FOOTER = re.compile(
     r"(?:site|page|main|global|print)?[-_]?footer(?:[-_]?(?:wrap(?:per)?|container|area|bottom))?"
-    r"|cookie[-_]?(?:banner|notice|consent|bar)",
+    r"|copyright|cookie[-_]?(?:banner|notice|consent|bar)",
     re.IGNORECASE,
 )
 _MENU = re.compile(
@@ -32,11 +35,14 @@ def drop_hidden(page: Any) -> None:
     mains = page.xpath("//main|//*[@role='main']")
     titled = {outer for one in (*mains, *page.iter("h1")) for outer in (one, *one.iterancestors())}
     inside = {one for main in mains for one in main.iter()}
+    masthead, marks = _masthead(page), _typed_note_marks(page)
     elements = page.xpath("body/*")
     while elements:
         element = elements.pop()
         is_beside = bool(mains) and element not in inside
-        if _is_hidden(element) or (element not in titled and _is_of_the_site(element, is_beside)):
+        is_menu = element in masthead and _is_only_links(element)
+        is_of_the_site = element not in titled and (is_menu or _is_of_the_site(element, is_beside))
+        if is_of_the_site or element in marks or _is_hidden(element):
             # A cell or an item that is struck out still takes its place.
             is_gone = "hidden" in element.attrib or re.search(r"display\s*:\s*none", element.get("style", ""))
             if is_gone or element.tag not in ("td", "th", "li"):
@@ -54,7 +60,9 @@ def _is_hidden(element: Any) -> bool:
         return True
     if not (attributes := element.attrib):
         return False
-    if (tag == "a" and _is_note_mark(element)) or attributes.get("epub:type") in ("noteref", "pagebreak"):
+    if (tag == "a" and _is_note_link(element)) or attributes.get("epub:type") in ("noteref", "pagebreak"):
+        return True
+    if _STRUCK_CLASS.search(attributes.get("class", "")):
         return True
     if attributes.get("aria-hidden") == "true" and (before := element.getprevious()) is not None:
         return before.find("math") is not None  # It is the picture of that equation.
@@ -63,7 +71,46 @@ def _is_hidden(element: Any) -> bool:
     return attributes.get("hidden", "until-found") != "until-found"
 
 
-def _is_note_mark(link: Any) -> bool:
+def _typed_note_marks(page: Any) -> set[Any]:
+    """The raised marks that are no links, but with which a note opens."""
+    before = {mark: _text_before(mark) for mark in page.iter("sup") if mark.text and not _is_numerator(mark)}
+    notes = {mark.text.strip() for mark, text in before.items() if not text.strip() and _opens_note(mark)}
+    return {mark for mark, text in before.items() if notes and is_note_mark(mark.text, text, notes)}
+
+
+def _text_before(element: Any) -> str:
+    if (previous := element.getprevious()) is None:
+        return element.getparent().text or ""
+    return previous.tail or previous.text or ""
+
+
+def _is_numerator(raised: Any) -> bool:
+    return (raised.tail or "").startswith(("/", "\u2044"))
+
+
+def _opens_note(mark: Any) -> bool:
+    previous = mark.getprevious()
+    return (previous is None or previous.tag == "br") and (mark.tail or "").lstrip()[:1].isalpha()
+
+
+def _masthead(page: Any) -> set[Any]:
+    """What stands above the page's main part or its title."""
+    firsts = (one for one in page.iter("main", "h1", "h2", "h3") if next(one.iterancestors("nav"), None) is None)
+    if (title := next(firsts, None)) is None or title.tag in ("h2", "h3"):
+        return set()
+    above = (one for outer in (title, *title.iterancestors()) for one in outer.itersiblings(preceding=True))
+    return {inner for one in above for inner in one.iter()}
+
+
+def _is_only_links(element: Any) -> bool:
+    """Several of them, or one that jumps down the page. A link within a sentence is neither."""
+    if element.tag == "a":
+        is_alone = not (element.tail or "").strip() and not _text_before(element).strip()
+        return is_alone and element.get("href", "").startswith("#")
+    return len(element.findall(".//a[@href]")) > 1 and _share_of_links(element) > 0.95
+
+
+def _is_note_link(link: Any) -> bool:
     """A link to a footnote, back from one, or to its own heading."""
     if "#" not in link.get("href", ""):
         return False

@@ -1,16 +1,18 @@
 """A paragraph's runs as one text, in which raised digits and symbol fonts keep their meaning."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 from itertools import groupby
 
-RAISED_NUMBER = re.compile(r"[-+\u2212]?\d+")  # It is read after a ^, since 10^6 is not 106.
+RAISED_NUMBER = re.compile(r"[-+\u2212\u2013]?\d+")  # It is read after a ^, since 10^6 is not 106.
 BOXES = {True: "☒", False: "☐"}
 TICKS = frozenset("✓✔✗✘☑☒☐")
+# A raised number here may mark a footnote. After 10, a letter or a unit's sign, it is a power whatever the notes are.
+NOTE_PLACE = r"(?:(?<=[^\W\d_]{4})|(?<=[\d%)€$£])(?<!\b10))"
 
 _NOTE_NUMBERS = re.compile(r"\d{1,3}(?:[,\u2013-] ?\d{1,3})*\s*")
-_ORDINAL = re.compile(r"(?:st|nd|rd|th|er|re|ème|e|o|[^\w+\u2212-]+)\W*")
+_ORDINAL = re.compile(r"(?:st|nd|rd|th|er|re|ème|e|o|[^\w+\u2212-]+)\W*", re.IGNORECASE)
 _SYMBOL_FONT = re.compile(r"(?:[A-Z]{6}\+)?(symbol|webdings|wingdings)[ -]?([23])?(?:mt|-regular)?", re.IGNORECASE)
 _PRIVATE = re.compile(r"[\uf020-\uf0ff]")
 _WINGDINGS = "\uf04a\uf076\uf0a7\uf0a8\uf0d8\uf0e0\uf0e8\uf0fb\uf0fc\uf0fd\uf0fe"
@@ -27,11 +29,24 @@ class Lowered(str):
 
 
 class Formula(str):
-    """An equation, which must not run into a number before it."""
+    """An equation, which must not run into a number beside it."""
 
 
-def joined(runs: Iterable[str]) -> str:
+SCRIPTS: dict[str, type[str]] = {"superscript": Raised, "subscript": Lowered}  # by Office's names
+
+
+def is_note_mark(raised: str, before: str, notes: Container[str]) -> bool:
+    """Whether a raised run was typed to point at notes, of which `notes` are the opening marks.
+
+    >>> [is_note_mark("2", before, {"2"}) for before in ("Beds: 70", "in Wick", "70 m", "10")]
+    [True, True, False, False]
     """
+    return all(mark.strip() in notes for mark in raised.split(",")) and bool(re.search(rf"{NOTE_PLACE}\Z", before[-5:]))
+
+
+def joined(runs: Iterable[str], notes: Container[str] = ()) -> str:
+    """`notes` are as for `is_note_mark`.
+
     >>> joined(["On the 1", Raised("st"), " it was 10", Raised("-"), Raised("12"), " m.", Raised("4")])
     'On the 1st it was 10^-12 m.'
     >>> joined(["2", Raised("1"), "/", Lowered("2"), " cups of H", Lowered("2"), "O"])
@@ -43,17 +58,20 @@ def joined(runs: Iterable[str]) -> str:
         before = pieces[-1][-1:] if pieces else ""
         if kind is Raised:
             ahead = groups[place + 1 : place + 3]
-            if len(ahead) == 2 and ahead[0][1] in "/\u2044" and ahead[1][0] is Lowered:
+            is_stacked = len(ahead) == 2 and ahead[0][1] in "/\u2044" and ahead[1][0] is Lowered
+            if is_stacked or (ahead and ahead[0][1][0] == "\u2044"):
                 text = f" {text}"
             elif not before:  # It opens a footnote.
                 text = f"{text} "
-            elif before in '.,;:!?"\u201d' and _NOTE_NUMBERS.fullmatch(text):
+            elif (before in '.,;:!?"\u201d' and _NOTE_NUMBERS.fullmatch(text)) or is_note_mark(text, pieces[-1], notes):
                 text = text[len(text.rstrip()) :]
-            elif RAISED_NUMBER.match(text) or (before.isdigit() and not _ORDINAL.fullmatch(text)):
+            elif RAISED_NUMBER.match(text) or (before.isalnum() and text[0] != " " and not _ORDINAL.fullmatch(text)):
                 text = f"^{text}"
         elif kind is Lowered and before.isdigit() and text[0].isalnum():
             text = f"_{text}"
-        elif kind is Formula and before.isalnum():
+        elif (kind is Formula and before.isalnum()) or (
+            place and groups[place - 1][0] is Formula and text[0].isdigit()
+        ):
             text = f" {text}"
         pieces.append(text)
     return "".join(pieces)

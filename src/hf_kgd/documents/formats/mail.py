@@ -10,8 +10,8 @@ from w3lib.encoding import resolve_encoding
 from ...errors import InputError
 from .blocks import Part, Unread, one_line
 from .decoding import decode_text
-from .html import html_page, page_parts
-from .plain import text_parts
+from .html import html_page
+from .mail_quotes import QUOTED, attributed, html_body, text_body
 
 MAX_NESTING = 100
 
@@ -43,16 +43,16 @@ def _header(name: str, value: str) -> Any:
 
 
 def _message(message: Any, encoding: str | None, attachments: list[str], depth: int) -> Iterator[Part]:
-    yield Part(one_line(message["subject"] or ""), "heading", -2)
+    yield Part(one_line(message["subject"] or ""), "heading", QUOTED.level - 1)
     date = message["date"] and message["date"].datetime
     day = f"{date.day} {date:%B %Y}" if date else ""
-    yield Part(day, "heading", -1)
+    yield (own := QUOTED._replace(text=day))
     for name in ("From", "To", "Cc"):
         if message[name]:
             yield Part(f"{name}: {one_line(message[name])}", "row")
     if date:
         yield Part(f"Date: {day}, {date:%H:%M %z}".rstrip(), "row")
-    yield from _body(message, encoding, attachments, depth)
+    yield from attributed(_body(message, encoding, attachments, depth), own)
 
 
 def _body(part: Any, encoding: str | None, attachments: list[str], depth: int) -> Iterator[Part]:
@@ -75,8 +75,8 @@ def _body(part: Any, encoding: str | None, attachments: list[str], depth: int) -
         named = resolve_encoding(declared) if declared and declared != "us-ascii" else None
         text = decode_text(part.get_payload(decode=True), "its text", named or encoding)
         if kind == "text/plain":
-            yield from text_parts(text)
+            yield from text_body(text)
         elif (page := html_page(text)) is not None:
-            yield from page_parts(page)
+            yield from html_body(page)
     elif part.is_attachment() or part.get_content_maintype() != "image":
         attachments.append(one_line(part.get_filename() or kind))

@@ -13,7 +13,7 @@ from .equations import mathml_text
 from .inline import Lowered, Raised, in_font, joined, squeezed
 from .lists import bullet, numeral, paragraph
 from .table_headers import Cell
-from .tables import MAX_COLUMNS, cell_text, check_size, table_parts
+from .tables import MAX_COLUMNS, bold_as_header, cell_text, check_size, table_parts
 from .titles import is_title
 
 _TEXT, _TABLE, _STYLE, _DRAW = (
@@ -73,7 +73,7 @@ class _Reader:
             elif child.tag == _TEXT + "list":
                 yield from self._list(child, "", self._list_counts(child), 0)
             elif child.tag == _TABLE + "table" and next(child.iterdescendants(child.tag), None) is None:
-                yield from table_parts(self._rows(child))
+                yield from table_parts(bold_as_header(self._rows(child)))
             elif _name(child.tag) not in _NOT_TEXT and child.get(_TEXT + "display") != "none":
                 yield from self.parts(child)
 
@@ -187,19 +187,16 @@ class _Reader:
         return f"{level.get('num-prefix', '')}{numerals}{level.get('num-suffix', '')}".strip() if numerals else ""
 
     def _rows(self, table: Any) -> Iterator[list[Cell]]:
-        is_top = True  # Further down, a whole row in bold is only stressed.
         for row in table.iter(_TABLE + "table-row"):
-            is_bold, cells = self._is_bold(row), list[Cell]()
-            is_header = row.getparent().tag == _TABLE + "table-header-rows" or (is_top and is_bold)
+            is_header, cells = row.getparent().tag == _TABLE + "table-header-rows", list[Cell]()
             for cell in row.iterchildren(_TABLE + "table-cell"):
                 columns, rows, times = (
                     max(number(cell.get(f"{_TABLE}number-{name}"), 1), 1)
                     for name in ("columns-spanned", "rows-spanned", "columns-repeated")
                 )
-                text, is_label = cell_text(self.parts(cell)), is_header or (not is_bold and self._is_bold(cell))
+                text, is_label = cell_text(self.parts(cell)), is_header or self._is_bold(cell)
                 cells += [Cell(text, is_label, columns, rows)] * min(times, MAX_COLUMNS + 1)
                 check_size(len(cells), 0)
-            is_top = is_top and (is_header or len(cells) == 1)
             times = number(row.get(_TABLE + "number-rows-repeated"), 1) if any(cell.text for cell in cells) else 1
             check_size(0, times * len(cells))
             yield from repeat(cells, times)

@@ -1,4 +1,4 @@
-"""What a PDF draws instead of writing it: a list's bullets, and lines through struck text."""
+"""What a PDF draws instead of writing it: a list's bullets, lines through struck text, and symbols."""
 
 import ctypes
 from collections.abc import Iterator
@@ -19,6 +19,8 @@ class Drawings:
     def __init__(self, page: pypdfium2.PdfPage) -> None:
         self.dots: dict[int, float] = {}  # the right edge of each small shape
         self.rules: dict[int, list[tuple[float, float]]] = {}  # the ends of each level line
+        self.has_symbol_font = False
+        self._fonts = set[bytes]()  # their addresses
         self._box = tuple(ctypes.c_float() for _ in range(4))
         raw = page.raw
         self._read([pdfium.FPDFPage_GetObject(raw, n) for n in range(pdfium.FPDFPage_CountObjects(raw))], None, 0)
@@ -39,9 +41,17 @@ class Drawings:
             kind = pdfium.FPDFPageObj_GetType(shape)
             if kind == pdfium.FPDF_PAGEOBJ_PATH:
                 self._read_path(shape, outer)
+            elif kind == pdfium.FPDF_PAGEOBJ_TEXT:
+                self._read_font(pdfium.FPDFTextObj_GetFont(shape))
             elif kind == pdfium.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
                 inner = [pdfium.FPDFFormObj_GetObject(shape, n) for n in range(pdfium.FPDFFormObj_CountObjects(shape))]
                 self._read(inner, _matrix(shape, outer), depth + 1)
+
+    def _read_font(self, font: Any) -> None:
+        if font and (address := bytes(font)) not in self._fonts:
+            self._fonts.add(address)
+            pdfium.FPDFFont_GetBaseFontName(font, name := ctypes.create_string_buffer(256), len(name))
+            self.has_symbol_font |= b"symbol" in name.value.lower()
 
     def _read_path(self, path: Any, outer: pypdfium2.PdfMatrix | None) -> None:
         pdfium.FPDFPageObj_GetBounds(path, *self._box)

@@ -20,6 +20,7 @@ class Line:
     is_bold: bool
     page: int
     is_field: bool = False  # of a form, with its label
+    bold_starts: tuple[float, ...] = ()  # the left edges of the bold words that open it or follow a wide gap
     text: str = field(init=False)
     left: float = field(init=False)
     right: float = field(init=False)

@@ -16,7 +16,7 @@ from tqdm import tqdm
 from ...errors import InputError, first_line
 from . import pdf_ocr
 from .equations import fraction
-from .inline import in_font, without_private_codes
+from .inline import NOTE_PLACE, Lowered, Raised, in_font, joined, without_private_codes
 from .pdf_drawings import Drawings
 from .pdf_forms import read_annotations, with_fields
 from .pdf_fractions import fractions
@@ -31,10 +31,13 @@ _STACKED = "\ufffc"  # stands for the characters of a fraction
 _LINE = re.compile(rf"[^\r\n{_HYPHEN}]+{_HYPHEN}?")
 _WORD = re.compile(r"[^\s\0-\x1f]+")
 _NOTE_NUMBER = re.compile(r"\d{1,3}(?=[^\W\d_])")
-_LAST_DIGITS = re.compile(r"(?<=.)\d{1,3}(?=\W{0,2}\Z)")
-_NOTE_MARK = re.compile(r"(?:(?<=[^\W\d_]{4})|(?<=[\d%)])(?<!\b10))\^(\d{1,3})")
+_RUN_END = re.compile(r"(?<=.)(?:\d(?!\w)|(?<=\d)[^\W\d](?!\w))")  # where a power or a note's mark would end
+_NOTE_MARK = re.compile(rf"{NOTE_PLACE}\^(\d{{1,3}})(?:,\d{{1,3}})*")
 _SYMBOL = re.compile(r"[\uf020-\uf0ff]|\A[\xa1-\xff]\Z")
-_BOLD = re.compile(rb"bold|black|heavy|cmbx|-medi\b", re.IGNORECASE)
+_LETTER = re.compile(r"[A-Za-z]")
+_GREEK_FONT = re.compile(r"(?:[A-Z]{6}\+)?(?:Open)?Symbol(?:MT)?")
+_LONGEST_SIGN = 4  # letters, as in μmol. Looking up each letter's font in longer words would be slow.
+_BOLD = re.compile(r"bold|black|heavy|cmbx|-medi\b", re.IGNORECASE)
 _SPELLINGS = str.maketrans(
     {_HYPHEN: "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
     | dict.fromkeys("⮚❖", "•")  # Word's bullets
@@ -116,6 +119,7 @@ class _Characters:
     def __init__(self, page: pypdfium2.PdfTextPage, number: int, drawings: Drawings) -> None:
         self._page, self._number, self._drawings = page.raw, number, drawings
         self._box, self._matrix, self._font = pdfium.FS_RECTF(), pdfium.FS_MATRIX(), ctypes.create_string_buffer(256)
+        self._origin = ctypes.c_double(), ctypes.c_double(), ctypes.c_double()
         self._text, count = page.get_text_range(errors="replace"), page.count_chars()
         if len(self._text) != count:  # The text skips or joins characters, so its offsets are not theirs.
             self._text = "".join(
@@ -148,8 +152,7 @@ class _Characters:
                 and abs(self._baseline(spans[at][0])[0] - self._baseline(spans[at - 1][0])[0]) > 0.4 * size
             ]
             for first, stop in pairwise([0, *cuts, len(words)]):
-                probes = spans[first][0], spans[(first + stop) // 2][0], spans[stop - 1][0]
-                yield self._line(words[first:stop], probes)
+                yield self._line(words[first:stop], [start for start, _ in spans[first:stop]])
 
     def _words(self, spans: list[tuple[int, int]], along: tuple[int, int]) -> list[Word]:
         if along != (1, 0):
@@ -158,13 +161,13 @@ class _Characters:
             ]
         # Most of a PDF's time is spent here.
         words, page, box, measure, text = [], self._page, self._box, pdfium.FPDFText_GetLooseCharBox, self._text
+        longest_sign = _LONGEST_SIGN if self._drawings.has_symbol_font else 0
         for start, end in spans:
             measure(page, start, box)
             left, word = box.left, text[start:end]
             measure(page, end - 1, box)
-            words.append(
-                Word(word if word.isascii() and word.isalpha() else self._spelling(start, end), left, box.right)
-            )
+            is_plain = word.isascii() and word.isalpha() and len(word) > longest_sign
+            words.append(Word(word if is_plain else self._spelling(start, end), left, box.right))
         return words
 
     def _unstruck(
@@ -192,14 +195,18 @@ class _Characters:
                 kept[-1] = kept[-1]._replace(right=word.right)
         return kept, kept_spans
 
-    def _line(self, words: list[Word], probes: tuple[int, int, int]) -> Line:
-        size, middle = sorted((self._size(index), index) for index in probes)[1]
+    def _line(self, words: list[Word], starts: list[int]) -> Line:
+        probes = {starts[0], starts[len(starts) // 2], starts[-1]}
+        size, middle = sorted((self._size(index), index) for index in probes)[len(probes) // 2]
         y, _ = self._baseline(middle)
+        parted = (at for at, word in enumerate(words) if not at or word.left - words[at - 1].right > 0.6 * size)
+        bold_starts = tuple(words[at].left for at in parted if self._is_bold(starts[at]))
         dots = self._drawings.dots
         level = range(round(y - 0.6 * size), round(y)) if dots and size < 30 else ()
         if any(0 < words[0].left - dots.get(depth, math.inf) < 2 * size for depth in level):
             words.insert(0, Word("•", words[0].left - size, words[0].left - size / 2))
-        return Line(words, y, max(round(size, 1), 1), all(map(self._is_bold, probes)), self._number)
+        is_bold = bool(bold_starts) and all(map(self._is_bold, probes))
+        return Line(words, y, max(round(size, 1), 1), is_bold, self._number, bold_starts=bold_starts)
 
     def _spelling(self, start: int, end: int) -> str:
         word = self._text[start:end]
@@ -207,29 +214,32 @@ class _Characters:
             spelled, stop = self._fractions[stacked]
             before = self._text[start:stacked]
             return before + " " * before[-1:].isalnum() + spelled + self._spelling(min(stop, end), end)
+        if self._drawings.has_symbol_font:
+            word = _LETTER.sub(lambda letter: self._in_symbol_font(letter[0], start + letter.start()), word)
         if not word.isascii():
-            word = _SYMBOL.sub(
-                lambda sign: in_font(sign[0], self._font_name(start + sign.start()).decode("latin-1")), word
-            )
+            word = _SYMBOL.sub(lambda sign: in_font(sign[0], self._font_name(start + sign.start())), word)
             word = without_private_codes(word)
-        if (number := _NOTE_NUMBER.match(word)) and self._is_raised(start, start + number.end()):
+        if (number := _NOTE_NUMBER.match(word)) and self._script(start, start + number.end()) is Raised:
             word = f"{number[0]} {word[number.end() :]}"  # It opens a footnote, and is not part of the first word.
-        elif not word.isalpha() and (digits := _LAST_DIGITS.search(word)):
-            last = digits.end() - 1
-            if self._is_raised(start + last, start):
-                raised = next(at for at in range(*digits.span()) if self._is_raised(start + at, start))
-                # After punctuation it can only mark a footnote. Elsewhere, 10^6 is not 106.
-                is_note = word[raised - 1] in '.,;:!?"\u201d'
-                word = word[:raised] + (word[digits.end() :] if is_note else f"^{word[raised:]}")
+        elif any(self._script(start + last.start(), start) is not str for last in _RUN_END.finditer(word)):
+            word = joined(self._script(at, start)(character) for at, character in enumerate(word, start))
         if word.isascii():
             return word
         return word.translate(_SPELLINGS).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
-    def _is_raised(self, index: int, above: int) -> bool:
-        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
-        pdfium.FPDFText_GetCharBox(self._page, index, left, right, bottom, top)
-        y, along = self._baseline(above)
-        return along == (1, 0) and bottom.value + y > 0.2 * self._size(above)
+    def _in_symbol_font(self, letter: str, index: int) -> str:
+        """LibreOffice draws Symbol's μ with OpenSymbol, and still calls it m."""
+        return in_font(letter, "Symbol") if _GREEK_FONT.fullmatch(self._font_name(index)) else letter
+
+    def _script(self, index: int, neighbour: int) -> type[str]:
+        """Whether a character is raised or lowered beside another."""
+        x, y, other_y = self._origin
+        pdfium.FPDFText_GetCharOrigin(self._page, index, x, y)
+        pdfium.FPDFText_GetCharOrigin(self._page, neighbour, x, other_y)
+        if not (rise := y.value - other_y.value) or self._baseline(neighbour)[1] != (1, 0):
+            return str
+        size = self._size(neighbour)
+        return Raised if rise > 0.2 * size else Lowered if rise < -0.07 * size and self._size(index) < size else str
 
     def _size(self, index: int) -> float:
         pdfium.FPDFText_GetMatrix(self._page, index, self._matrix)
@@ -253,7 +263,7 @@ class _Characters:
     def _is_bold(self, index: int) -> bool:
         return bool(_BOLD.search(self._font_name(index)))
 
-    def _font_name(self, index: int) -> bytes:
+    def _font_name(self, index: int) -> str:
         self._font.value = b""
         pdfium.FPDFText_GetFontInfo(self._page, index, self._font, len(self._font), None)
-        return self._font.value
+        return self._font.value.decode("latin-1")

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from itertools import pairwise
 
 from .blocks import Kind, Part
-from .pdf_lines import Line
+from .pdf_lines import Line, Word
 from .plain import BULLET
 from .table_headers import Cell, is_figure
 from .tables import table_parts
@@ -55,7 +55,7 @@ def table_at(lines: list[Line], first: int, above: list[Line]) -> tuple[list[Par
     if len(rows) < 2 or (after == first + 2 and max(right - left for left, right in gutters) < 1.2 * size):
         return [], first
     cuts = [(left + right) / 2 for left, right in gutters]
-    is_headed = rows[0][0].is_bold and not rows[1][0].is_bold
+    is_headed = all(line.is_bold for line in rows[0]) and not all(line.is_bold for line in rows[1])
     cells = [_cells(row, cuts, is_headed and row[0].is_bold and row[0].text == rows[0][0].text) for row in rows]
     if above and any(map(is_figure, cells[0])) and (header := _tight_header(above[-1], rows[0][0], gutters)):
         cells.insert(0, header)
@@ -133,8 +133,19 @@ def _narrowed(gutters: list[_Gap], row: list[Line]) -> list[_Gap]:
 
 
 def _cells(row: list[Line], cuts: list[float], is_header: bool) -> list[Cell]:
-    columns: list[list[str]] = [[] for _ in range(len(cuts) + 1)]
+    """Bold marks a label, unless the whole row is bold."""
+    columns: list[list[Word]] = [[] for _ in range(len(cuts) + 1)]
     for line in row:
         for word in line.words:
-            columns[bisect_right(cuts, word.left)].append(word.text)
-    return [Cell(" ".join(words), is_header, line=row[0].page) for words in columns]
+            columns[bisect_right(cuts, word.left)].append(word)
+    bold = {left for line in row for left in line.bold_starts}
+    if all(words[0].left in bold for words in columns if words):
+        bold = set()
+    return [
+        Cell(
+            " ".join(word.text for word in words),
+            is_header or any(one.left in bold for one in words[:1]),
+            line=row[0].page,
+        )
+        for words in columns
+    ]

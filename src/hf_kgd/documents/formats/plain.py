@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from .blocks import WRAP, Block, Kind, Part, one_line
-from .titles import FINITE_VERB
+from .titles import FINITE_VERB, is_statement
 
 BULLET = re.compile(r"\s*(?:[-*+•◦▪‣●○■]|\d{1,2}[.)])\s")
 LETTERED = re.compile(r"\(?(?:[a-z]|[ivx]{2,4})\)\s")
@@ -18,7 +18,7 @@ _ODD_SPACE = re.compile(r"[^\S ]")
 _HEADING = re.compile(r"[^\W\d_][^\d.:;!?,=@/\r\n]{0,60}")
 _UNDERLINED = re.compile(r"([^\r\n]{0,120}[^\s.])[ \t]*(?:\r\n?|\n) *(={3,}|-{3,})[ \t]*(?:\r\n?|\n|\Z)")
 _ROW_OR_RULE = re.compile(r"\A\|.*\|\Z|\t|\A[-=_*+]{3,}\Z")
-_UNFINISHED = re.compile(r" (?:a|an|and|as|at|by|for|from|in|is|of|or|the|to|was|with)\Z|,\Z")
+_UNFINISHED = re.compile(r" (?:a|an|and|as|at|by|for|from|in|is|of|or|the|to|was|with)\Z|,\Z|\b(?:Mrs?|Ms|Dr|Prof)\.\Z")
 _SENTENCE_END = re.compile(r"[.!?:;。][\"'\u201d\u2019)*_]*\Z")
 _OPENER = re.compile(
     r"(?:The|An?|It|Its|I|We|You|They|He|She|Th(?:is|at|ese|ose|ere)|Our|Your|If|In|On|For|To|When|All|No|Please|See)\b"
@@ -39,7 +39,7 @@ def text_blocks(text: str) -> Iterator[Block]:
         if underlined := _UNDERLINED.match(text, start, end):
             yield _block(text, *underlined.span(1), "heading", 1 if "=" in underlined[2] else 2)
             yield _block(text, underlined.end(), end, "prose")
-        elif _HEADING.fullmatch(text[start:end].strip()) and text[next_start:next_end].rstrip().endswith("."):
+        elif _is_heading(text[start:end].strip(), text[next_start:next_end]):
             yield _block(text, start, end, "heading", 3)
         else:
             yield _block(text, start, end, "prose")
@@ -54,6 +54,10 @@ def text_parts(text: str) -> Iterator[Part]:
             item = _ITEM.search(opening)
             marker, depth = (item[2] or "-", min(item.start() // 2, 8)) if item else ("", 0)
             yield Part(one_line(line[0]), marker=marker, depth=depth)
+
+
+def _is_heading(paragraph: str, following: str) -> bool:
+    return bool(_HEADING.fullmatch(paragraph)) and following.rstrip().endswith(".") and not is_statement(paragraph)
 
 
 def _block(text: str, start: int, end: int, kind: Kind, level: int = 1) -> Block:

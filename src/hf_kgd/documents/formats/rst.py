@@ -15,7 +15,7 @@ from .html import html_page, page_parts
 LONGEST_LINE = 10_000
 
 _SETTINGS = {
-    **dict.fromkeys(["file_insertion_enabled", "raw_enabled", "embed_stylesheet"], False),  # Each opens other files.
+    **dict.fromkeys(["file_insertion_enabled", "embed_stylesheet"], False),  # Each opens other files.
     **dict.fromkeys(["doctitle_xform", "docinfo_xform", "footnote_backlinks"], False),
     **dict.fromkeys(["_disable_config", "traceback"], True),
     "report_level": 2,
@@ -30,6 +30,7 @@ _SETTINGS = {
 }
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]+) ?::(.*)\n?(?:[ \t]+:[\w-]+:.*\n?)*")
 _ROLE = re.compile(r":[\w:.+-]+:`[~!]?([^`<]*)(?:<[^`]*>)?`")
+_INCLUDED = re.compile(r"^[ \t]*(?:\.\. (?:literal)?include::|:file:(?= )|:url:(?= )) *(\S+)", re.MULTILINE)
 _NO_TEXT = ("toctree", "index", "highlight", "currentmodule", "module", "include", "literalinclude", "raw", "image")
 _ERROR = 3
 
@@ -46,7 +47,7 @@ def rst_parts(text: str) -> Iterator[Part | Unread]:
     except Exception as error:  # Directives fail in their own ways.
         raise InputError(f"it cannot be read as reStructuredText ({first_line(error)}). Save it as .txt.") from None
     yield from page_parts(html_page(html))
-    if included := re.findall(r"(?m)^[ \t]*\.\. (?:literal)?include:: *(\S+)", text):
+    if included := _INCLUDED.findall(text):
         yield Unread(f"the files that it includes are not read: {', '.join(included)}. Name them too.")
 
 

@@ -10,6 +10,7 @@ from .table_headers import (
     count_header_rows,
     figure_columns,
     is_figure,
+    is_form,
     is_marked,
     is_placeholder,
 )
@@ -129,6 +130,8 @@ def _is_column(rows: list[Row]) -> bool:
 
 def _marked_at_top(rows: list[Row]) -> list[Row]:
     """Further down, bold only stresses a row. A sheet's rows also keep their numbers, so it is never read sideways."""
+    if is_form(rows):  # Its labels are in bold all the way down.
+        return rows
     return [
         row
         if not any(cell.is_header for cell in row.values())

@@ -117,7 +117,7 @@ def is_form(rows: Sequence[Row]) -> bool:
 
 def is_sideways(rows: Sequence[Row]) -> bool:
     """Whether the header runs down the first column, and the first row holds the things that it describes."""
-    if not 1 < len(rows) <= _SAMPLE or len(rows[0]) < 3 or any(is_figure(cell) for cell in rows[0].values()):
+    if not 1 < len(rows) <= _SAMPLE or len(rows[0]) < 3:
         return False
     left = min(rows[0])
     return all(

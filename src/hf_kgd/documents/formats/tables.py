@@ -67,6 +67,15 @@ def full_stop(row: str) -> str:
     return "" if row.endswith((".", "!", "?")) else "."
 
 
+def bold_as_header(rows: Iterable[list[Cell]]) -> Iterator[list[Cell]]:
+    """Takes cells whose `is_header` says that they are bold. Below the top, a whole row in bold is only stressed."""
+    is_top = True
+    for cells in rows:
+        is_bold = all(cell.is_header for cell in cells if cell.text)
+        yield [cell._replace(is_header=False) for cell in cells] if is_bold and not is_top else cells
+        is_top = is_top and (is_bold or len(cells) == 1)
+
+
 def table_parts(rows: Iterable[list[Cell]]) -> Iterator[Part]:
     """
     >>> rows = [["Ticket", "Price"], ["Adult", "18"], ["Child", "9"]]
@@ -81,8 +90,9 @@ def grid_parts(rows: list[Row], expects_header: bool = False) -> Iterator[Part]:
     yield from (unlabelled(row) for row in rows[:titles])
     rows = rows[titles:]
     if _has_captions(rows):
-        for value, caption in zip(rows[0].values(), rows[1].values(), strict=True):
-            yield unlabelled({0: caption._replace(text=caption.text[1:-1]), 1: value})
+        for values, captions in zip(rows[::2], rows[1::2], strict=True):
+            for column, caption in captions.items():
+                yield unlabelled({0: caption._replace(text=caption.text[1:-1]), 1: values[column]})
         return
     if is_form(rows):
         yield from _fields(rows)
@@ -116,9 +126,9 @@ def unlabelled(row: Row) -> Part:
 
 def _has_captions(rows: list[Row]) -> bool:
     """A printed form says in brackets, under each value, what it is."""
-    if len(rows) != 2 or rows[0].keys() != rows[1].keys():
+    if len(rows) % 2 or any(one.keys() != two.keys() for one, two in zip(rows[::2], rows[1::2], strict=True)):
         return False
-    return all(_CAPTION.fullmatch(cell.text) for cell in rows[1].values())
+    return all(_CAPTION.fullmatch(cell.text) for row in rows[1::2] for cell in row.values())
 
 
 def _is_lost(header: list[Row], names: dict[int, str], rows: list[Row], start: int) -> bool:

@@ -9,7 +9,19 @@ FINITE_VERB = re.compile(
 _NUMBERED = re.compile(r"(?:(?:\d{1,2}(?:\.\d+)*|[A-Z](?=[.)])|[IVX]+(?=\.))[.)]?|\w+ (?:\d{1,2}|[IVX]+)[.:]?)(?: |\Z)")
 _TOPIC = re.compile(r"(?:How|What|Why|When|Where|Who|Which|About|\w{3,}ing)\b")
 _VALUE = re.compile(r"[^\d:]+: \S|.*[@%$€£]")
+# A notice needs no verb: "Cash only", "Closed on Sundays".
+_NOTICE = re.compile(
+    r"\Ano |\w (?:only|free|allowed|permitted|prohibited|forbidden|banned|included|closed|cancell?ed|welcome|daily)\Z"
+    r"|\w (?:on|in|at|by|from|until|before|after|every) (?:noon|midnight|week(?:day|end)s?"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|april|may|june|july|august|september"
+    r"|october|november|december)\b",
+    re.IGNORECASE,
+)
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+
+
+def is_statement(line: str) -> bool:
+    return bool(FINITE_VERB.search(line) or _NOTICE.search(line)) and not line.startswith(("How ", "What ", "Why "))
 
 
 def is_title(line: str) -> bool:
@@ -27,8 +39,8 @@ def is_title(line: str) -> bool:
         return True
     if re.search(r"\b\d", _YEAR.sub("", text)) or (not numbered and _VALUE.match(text)):
         return False
-    if FINITE_VERB.search(text) or text.lower().startswith("no "):
-        return text.startswith(("How ", "What ", "Why "))
+    if is_statement(text):
+        return False
     words = text.split()
     is_capitalised = not text.isupper() and not any(word.islower() and len(word) > 4 for word in words)
     is_short = len(words) <= (5 if numbered or text.isupper() else 3)

@@ -4,6 +4,7 @@ import re
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import openpyxl
@@ -17,7 +18,7 @@ from xlfmt import format_value
 from ...errors import InputError
 from .archives import opened, transitional
 from .blocks import Part, Unread, check_length, one_line
-from .inline import Lowered, Raised, in_font, joined
+from .inline import SCRIPTS, in_font, joined
 from .sheets import sheet_parts
 from .table_headers import Cell, Row
 from .tables import LONGEST_LABEL, MAX_COLUMNS, check_size
@@ -28,7 +29,6 @@ _FORMATS = BUILTIN_FORMATS | {14: "yyyy-mm-dd", 22: "yyyy-mm-dd h:mm", 47: "mm:s
 _FORMATS |= {44: '"$"#,##0.00;"$"(#,##0.00);"$-"', 32: "h:mm", 33: "h:mm:ss"}
 _FORMATS |= dict.fromkeys([*range(27, 32), 36, *range(50, 55), 57, 58], "yyyy-mm-dd")
 _PLAIN = re.compile(r"general|@", re.IGNORECASE)
-_SCRIPTS = {"superscript": Raised, "subscript": Lowered}
 
 
 class _Style(NamedTuple):
@@ -130,7 +130,8 @@ class _Reader:
         if isinstance(value, bool):
             return str(value).upper()
         if isinstance(value, int | float) and _PLAIN.fullmatch(style.number_format):
-            return f"{value:.15g}"  # A narrow column would show an account's number as 1.2E+11.
+            digits = f"{value:.15g}"  # A narrow column would show an account's number as 1.2E+11.
+            return f"{Decimal(digits):f}" if 1e-9 <= abs(value) < 1 else digits
         shown = format_value(value, style.number_format, date1904=self._is_1904)
         return str(value) if shown.startswith("##") else shown
 
@@ -167,4 +168,4 @@ class _Reader:
 
 
 def _run(text: str, font: Any, name: str | None) -> str:
-    return "" if font.strike else _SCRIPTS.get(font.vertAlign, str)(in_font(unescape(text), name))
+    return "" if font.strike else SCRIPTS.get(font.vertAlign, str)(in_font(unescape(text), name))
