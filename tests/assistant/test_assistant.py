@@ -152,3 +152,14 @@ def test_a_wrong_setting_is_named(about, name, value):
 def test_a_model_in_the_wrong_role_is_refused(about, pipe):
     with pytest.raises(hf_kgd.InputError, match="not a reader"):
         about(STORY, reader=pipe)
+
+
+def test_a_sentence_full_of_links_is_quoted_whole_and_cited_within_the_limit(about):
+    reply = about(f"See the [fox](https://x.example/{'a' * 2000}) and the hen.").reply("fox?")
+    assert reply["response"] == "See the fox and the hen."
+    assert [len(own["text"]) for own in (*reply["sources"], *reply["passages"])] == [1000, 1000]
+
+
+def test_a_row_of_a_sheet_is_cited_with_its_number(about):
+    [source] = about("Prices\n\nItem;Price\nLamp;55\nRope;9\n", "a.csv").reply("more")["sources"][:1]
+    assert source["line"] is None and source["row"] in (1, 4)

@@ -18,7 +18,8 @@ def excerpt_of(text, chosen, how_to=False, also=()):
     entries = list(entries_of(Document.from_text("a.md", text), ()))
     places = [(entry, node) for entry in entries for node in entry.passage.nodes]
     (entry, node), *others = (next(own for own in places if word in own[1].text) for word in (chosen, *also))
-    probabilities = {own.number: 0.3 for own in (node, *(other for _, other in others))}
+    likely = node, *(other for _, other in others)
+    probabilities = {own.number: 0.3 * (own in likely) for own in entry.passage.nodes}
     return Section(entry, entries).excerpt(node, probabilities, how_to)
 
 

@@ -48,10 +48,10 @@ def test_fitting_from_nothing_learns_to_find_the_sentence(skt_checkpoint, gnr_pa
         return Scene("short", {"a": row["context"], "b": "The fox is red."}, [[(turn, False), (turn, True)]])
 
     models = {"model": hf_kgd.load(skt_checkpoint), "reader": make_pipeline("transformer", gnr_parts)}
-    fitted = fit_ranker([*map(scene, make_rows(30, unanswerable=0.3))], **models)
-    assert {name: [*own.linear] for name, own in fitted.items()} == {
-        n: [*own.linear] for n, own in load_scorers().items()
-    }
+    scenes = [*map(scene, make_rows(30, unanswerable=0.3))]
+    fitted = fit_ranker(scenes, {"short": [own.conversations[0][0][0] for own in scenes]}, **models)
+    shipped = {name: own for name, own in load_scorers().items() if not name.startswith("answerable")}
+    assert all([*fitted[name].linear] == [*own.linear] for name, own in shipped.items())
 
     monkeypatch.setattr("hf_kgd.assistant.assistant.load_scorers", lambda: fitted)
     for row in make_rows(10, seed=1, unanswerable=0.3):

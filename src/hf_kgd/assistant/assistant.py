@@ -21,9 +21,10 @@ from .loading import AnyPath, Device, check_device, load_as, load_linker
 from .networks import LOCK, Encoder, Reranker
 from .ranking.namesakes import without_namesakes
 from .ranking.reader import Reader
+from .ranking.results import Ranking
 from .ranking.retriever import DEPTH
 from .ranking.scorers import load_scorers
-from .ranking.search import FOLLOWS_UP, PASSAGE_BEAM, Ranker, Ranking
+from .ranking.search import FOLLOWS_UP, PASSAGE_BEAM, Ranker
 from .replying.browsing import next_uncited, opening
 from .replying.reply import Replier, Reply, bare_reply
 from .understanding.entities import Entities, Sense

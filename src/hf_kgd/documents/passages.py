@@ -39,7 +39,7 @@ class Passage:
 
 
 def split_passages(document: Document) -> Iterator[Passage]:
-    """Every sentence is in one passage. A passage is longer than the limit only if a single sentence's markup is."""
+    """Every sentence is in one passage. Only a single sentence full of links is longer than the limit."""
     nodes = list(outline(document))
     for _, section in groupby(nodes, key=lambda node: node.sentence.headings):
         for run in _runs(list(section)):

@@ -8,7 +8,7 @@ import numpy as np
 from ..indexing.mentions import Mentions
 from ..indexing.terms import terms
 from ..understanding.entities import Sense
-from .search import Ranking
+from .results import Ranking
 
 _LINKED_HITS = 10
 

@@ -1,5 +1,6 @@
 """GNR's span search over the few sentences that are still in the beam."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,9 +11,13 @@ from ...documents.outline import Node
 from ...models.gnr.document import has_words
 from ...models.gnr.pipeline_gnr import GNRPipeline
 from ...models.gnr.processing_gnr import MAX_QUESTION_CHARACTERS
+from ...models.skt.words import FUNCTION_WORDS
 from ..indexing.entries import Entry
 
+LOWEST_ODDS = -14.0  # stands for a sentence whose spans all fell off the beam
 _LONGEST_TITLE = 80
+_WORD = re.compile(r"\w+")
+_NAME = re.compile(r"(?<=[\w,(\"] )[A-Z]\w+")  # A capital that opens a sentence shows nothing.
 
 
 class Span(NamedTuple):
@@ -39,7 +44,7 @@ class Reader:
             context += node.sentence.plain + "." * node.sentence.plain[-1:].isalnum() + " "  # so that items end
             previous = entry
         found: list[list[tuple[int, int, float]]] = [[] for _ in sentences]
-        for start, end, odds in self.spans(question, context):
+        for start, end, odds in self.spans(as_written_question(question, context), context):
             place = bisect_right(starts, end - 1) - 1
             plain = sentences[place][1].sentence.plain
             start, end = max(start - starts[place], 0), min(end - starts[place], len(plain))
@@ -65,3 +70,15 @@ class Reader:
         while len(self._processor.tokenizer.tokenize(question, split_special_tokens=True)) > limit * 0.8:
             question = question[len(question) // 4 + 1 :]
         return question
+
+
+def as_written_question(line: str, context: str) -> str:
+    """The reader learned on questions with capitals and a question mark, and finds no answer to many without them.
+
+    >>> as_written_question("who built marn light", "The Marn Light was built in a light year.")
+    'Who built Marn light?'
+    """
+    words = set(_WORD.findall(context))
+    names = {name.lower(): name for name in _NAME.findall(context) if name.lower() not in words}
+    line = _WORD.sub(lambda word: names.get(word[0], word[0]) if word[0] not in FUNCTION_WORDS else word[0], line)
+    return line[:1].upper() + line[1:] + "?" * line[-1:].isalnum()

@@ -3,57 +3,31 @@
 A path's score weighs the evidence of all its steps, and one softmax covers every path and "no answer".
 """
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 
-from ...documents.outline import Node
 from ...models.gnr.search import Limit, keep_best
 from ..indexing.entries import titled
 from ..indexing.index import Index
 from ..networks import Reranker
 from ..understanding.query import Query
 from .cells import pick_cell
+from .confidence import answer_features, answerable_odds, confidence_features
 from .prior import add_history, gate_features
-from .reader import Reader, Span
+from .reader import LOWEST_ODDS, Reader, Span
+from .results import Place, Ranking
 from .retriever import DEPTH, Hit, retrieve
 from .scorers import Scorer, log_softmax, sigmoid
+from .superseded import is_superseded
+from .window import best_window
 
 PASSAGE_BEAM, SENTENCE_BEAM, READER_BEAM = Limit(6, margin=5.5), Limit(5, margin=4.0), Limit(5, margin=3.5)
 SNIPPET_LENGTH, READING_LENGTH = 260, 460  # characters: of each passage for the reranker, and in all for the reader
 RERANKER_WEIGHT = 0.4  # against the prior's log-probability, while the beam is pruned
 FOLLOWS_UP, SURE_ANSWER = 0.5, 0.6  # thresholds of probabilities
-_UNREAD_ODDS = -12.0
-
-
-class Place(NamedTuple):
-    """A sentence of a hit."""
-
-    hit: Hit
-    position: int
-
-    @property
-    def node(self) -> Node:
-        return self.hit.entry.passage.nodes[self.position]
-
-
-@dataclass
-class Ranking:
-    query: Query
-    follow_up: float  # the chance that the line goes on from the last
-    hits: list[Hit]  # the best first
-    probabilities: list[np.ndarray] = field(default_factory=list)  # of each hit's sentences. The rest is "no answer".
-    spans: dict[Place, Span] = field(default_factory=dict)
-    confidence: float = 0.0  # the chance that the first hit answers
-    answer: tuple[int, int] | None = None  # in the best sentence's `plain` text, if we are sure of it
-
-    @property
-    def best(self) -> Place:
-        return Place(self.hits[0], int(self.probabilities[0].argmax()))
 
 
 @dataclass
@@ -86,7 +60,10 @@ class Ranker:
         scores = self._rerank_sentences(query, scores)
         ranking = Ranking(query, follow_up, hits, spans=self._read(query, kept, scores))
         # A reader that cannot abstain says nothing on whether there is an answer, and only marks the span.
-        normalise(ranking, self.scorers["path" if self.reader and self.reader.can_abstain else "path_without_reader"])
+        variant = "" if self.reader and self.reader.can_abstain else "_without_reader"
+        normalise(ranking, self.scorers[f"path{variant}"])
+        features = confidence_features(ranking, answerable_odds(query, self.scorers))
+        ranking.confidence = sigmoid(self.scorers[f"confidence{variant}"](features))
         ranking.answer = self._answer(ranking) if self.reader else None
         return ranking
 
@@ -111,7 +88,9 @@ class Ranker:
 
     def _rerank_sentences(self, query: Query, scores: dict[Place, float]) -> dict[Place, float]:
         places = _best_places(scores, SENTENCE_BEAM)
-        texts = [titled(place.hit.entry.titles[-1:], " ".join(map(_plain, _with_lead_in(place)))) for place in places]
+        texts = [
+            titled(place.hit.entry.titles[-1:], " ".join(own.plain for own in _with_lead_in(place))) for place in places
+        ]
         logits = dict(zip(places, self.reranker(query.completed, texts), strict=True))
         _add_evidence({place.hit for place in scores}, "sentence_reranker", logits)
         return {place: scores[place] + RERANKER_WEIGHT * logit for place, logit in logits.items()}
@@ -122,12 +101,12 @@ class Ranker:
         chosen = list[Place]()
         for place in _best_places(scores, READER_BEAM):
             more = [*dict.fromkeys([*chosen, *_with_lead_in(place), *_introduced(place)])]
-            if not chosen or sum(len(_plain(own)) for own in more) <= READING_LENGTH:
+            if not chosen or sum(len(own.plain) for own in more) <= READING_LENGTH:
                 chosen = more
         chosen.sort(key=lambda place: (place.hit.entry.id, place.position))
         found = self.reader(query.completed, [(place.hit.entry, place.node) for place in chosen])
         odds = {
-            own: max(span.odds, _UNREAD_ODDS) if span else _UNREAD_ODDS for own, span in zip(chosen, found, strict=True)
+            own: max(span.odds, LOWEST_ODDS) if span else LOWEST_ODDS for own, span in zip(chosen, found, strict=True)
         }
         _add_evidence({*hits}, "reader", odds)
         return {place: span for place, span in zip(chosen, found, strict=True) if span}
@@ -137,6 +116,8 @@ class Ranker:
         offsets = (span.start, span.end) if span else None
         if cell := pick_cell(ranking.query.question.terms, best.node.sentence, offsets):
             return cell
+        if not offsets or is_superseded(ranking.query.completed, best.plain, *offsets):
+            return None
         return offsets if features and sigmoid(self.scorers["answer"](features)) >= SURE_ANSWER else None
 
 
@@ -150,23 +131,7 @@ def normalise(ranking: Ranking, scorer: Scorer) -> None:
     ranking.hits = beam + dropped
     ranking.probabilities = [np.exp(scores[hit] - total) for hit in beam]
     ranking.probabilities += [np.zeros(len(hit.entry.passage.nodes)) for hit in dropped]
-    ranking.confidence = min(float(ranking.probabilities[0].sum()), 1.0)
-
-
-def answer_features(ranking: Ranking) -> dict[str, float] | None:
-    """What tells whether the best sentence's span is the exact answer. `None` if it has none."""
-    if not (span := ranking.spans.get(best := ranking.best)):
-        return None
-    rivals = [other.odds for place, other in ranking.spans.items() if place != best]
-    return ranking.query.features | {
-        "odds": max(span.odds, _UNREAD_ODDS),
-        "odds_lag": min(span.odds - max(rivals, default=span.odds), 0.0),
-        "span_share": span.share,
-        "span_words": math.log1p(_plain(best).count(" ", span.start, span.end)),
-        "span_has_digit": float(any(map(str.isdigit, _plain(best)[span.start : span.end]))),
-        "sentence_probability": float(ranking.probabilities[0].max()),
-        "is_row": float(best.node.sentence.kind == "row"),
-    }
+    ranking.window = best_window(ranking)
 
 
 def _survivors(scores: Sequence[float], limit: Limit) -> list[int]:
@@ -176,10 +141,6 @@ def _survivors(scores: Sequence[float], limit: Limit) -> list[int]:
 def _best_places(scores: dict[Place, float], limit: Limit) -> list[Place]:
     places = [*scores]
     return [places[number] for number in _survivors([*scores.values()], limit)]
-
-
-def _plain(place: Place) -> str:
-    return place.node.sentence.plain
 
 
 def _snippet(hit: Hit) -> str:
@@ -206,7 +167,7 @@ def _introduced(place: Place) -> list[Place]:
     following = [Place(place.hit, own) for own in range(len(place.hit.entry.passage.nodes))][place.position + 1 :]
     if place.hit.sentences["asks"][place.position]:
         return following[:1]
-    return [own for own in following[:2] if own.node.lead_in == place.node.number and _plain(place).endswith(":")]
+    return [own for own in following[:2] if own.node.lead_in == place.node.number and place.plain.endswith(":")]
 
 
 def _add_evidence(hits: set[Hit], name: str, logits: dict[Place, float]) -> None:

@@ -16,19 +16,12 @@ _VALUE = re.compile(r"(?:(?<!\w)[-\u2212+$€£*_./~]+)?[^\W_]+(?:[*_.,:/@=?&#%+
 Citation = dict[str, Any]
 
 
-def cite_passage(index: Index, entry: Entry, score: float) -> Citation:
-    passage = entry.passage
-    citation: Citation = _stretch(index, entry, passage.nodes) | {
-        "headings": [*passage.headings],
-        "score": float(score),
-    }
-    if len(citation["text"]) > MAX_PASSAGE_LENGTH:  # a single sentence, full of links
-        citation |= {"end": passage.start + MAX_PASSAGE_LENGTH, "text": passage.text[:MAX_PASSAGE_LENGTH]}
-    return citation
+def cite_passage(index: Index, entry: Entry, nodes: Sequence[Node], score: float, focus: int = 0) -> Citation:
+    return _stretch(index, entry, nodes, focus) | {"headings": [*entry.passage.headings], "score": float(score)}
 
 
-def cite_source(index: Index, entry: Entry, nodes: Sequence[Node], with_context: bool) -> Citation:
-    source: Citation = _stretch(index, entry, nodes) | {"heading": next(reversed(entry.passage.headings), None)}
+def cite_source(index: Index, entry: Entry, nodes: Sequence[Node], with_context: bool, focus: int = 0) -> Citation:
+    source: Citation = _stretch(index, entry, nodes, focus) | {"heading": next(reversed(entry.passage.headings), None)}
     if with_context:
         start, end = source["start"], source["end"]
         source["before"] = index.text(entry.document, start - CONTEXT_LENGTH, start)
@@ -56,8 +49,12 @@ def with_whole_values(text: str, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _stretch(index: Index, entry: Entry, nodes: Sequence[Node]) -> Citation:
+def _stretch(index: Index, entry: Entry, nodes: Sequence[Node], focus: int) -> Citation:
+    """Links or padding can make one sentence longer than a passage may be. Its part that ends at `focus` is cited."""
     path, start, end = index.listings[entry.document].path, nodes[0].sentence.start, nodes[-1].sentence.end
+    if len(nodes) == 1:
+        start = max(start, min(focus, end) - MAX_PASSAGE_LENGTH)
+        end = min(end, start + MAX_PASSAGE_LENGTH)
     text = index.text(entry.document, start, end)
     line = nodes[0].line if index.listings[entry.document].has_lines else None
     citation = {"path": path, "start": start, "end": end, "text": text, "line": line, "page": nodes[0].sentence.page}

@@ -1,7 +1,7 @@
 """The sentences that a reply quotes: enough of them to stand alone, and no more."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...documents.outline import Node
@@ -12,7 +12,9 @@ SECTION_REACH = 6  # passages on either side of the chosen one
 MAX_LENGTH = 4000  # characters. A longer list or listing is quoted in part, and the reply says so.
 MAX_SOURCE_LENGTH = 700
 _SHORT_ITEM = 300  # characters. Such a list item is quoted whole.
-_LIKELY = 0.25  # A neighbour with this share of the best sentence's probability may be the answer as well.
+_LIKELY = 0.25  # An item with this share of the best sentence's probability may be the answer as well.
+_WORTH_QUOTING = 0.08  # the least share of its passage's probability for which a neighbour is quoted too
+_MOST_SENTENCES = 4  # of one paragraph
 _ANNOUNCES = re.compile(r":$|\b(?:following|follows|below|these steps)\b", re.IGNORECASE)
 _QUALIFIES = re.compile(
     r"(?:but|however|except|unless|otherwise|only|note|this does not|this applies)\b", re.IGNORECASE
@@ -25,13 +27,14 @@ class Excerpt:
     entry: Entry
     chosen: Node
     nodes: tuple[Node, ...]  # in the document's order
+    shown: Collection[int]  # the numbers of the first passage's sentences
     headings: tuple[str, ...]  # those that it cannot be understood without
     goes_on: bool  # whether its list or code is longer than `MAX_LENGTH`
 
     @property
     def runs(self) -> list[list[Node]]:
         """Stretches of consecutive sentences. The first holds the chosen one, and lies within its passage."""
-        own = {node.number: node for node in self.nodes if node in self.entry.passage.nodes}
+        own = {node.number: node for node in self.nodes if node.number in self.shown}
         first = [self.chosen]
         for step in (1, -1):
             number = self.chosen.number + step
@@ -59,10 +62,10 @@ class Section:
     def excerpt(
         self, chosen: Node, probabilities: Mapping[int, float], how_to: bool = False, looks_back: bool = True
     ) -> Excerpt:
-        """`probabilities` are the ranker's, by the sentences' numbers. A reader who goes on needs no look back."""
+        """`probabilities` has each sentence of the passage, by number. A reader who goes on needs no look back."""
         least = _LIKELY * probabilities.get(chosen.number, 1.0)
         likely = {number for number, probability in probabilities.items() if probability >= least}
-        core = self._with_context(self._with_likely_neighbours(chosen, likely), looks_back)
+        core = self._with_context(self._likeliest_run(chosen, probabilities), looks_back)
         if how_to:  # The command may come at the end of the paragraph.
             rest = [node for node in self._block(core[-1]) if node.number > core[-1].number]
             core += rest if rest and _length(rest) <= _SHORT_ITEM and self._introduces(rest[-1], how_to) else []
@@ -72,21 +75,29 @@ class Section:
         wanted, goes_on = _nearest(wanted, chosen)
         lead_ins = {lead_in for node in wanted for lead_in in self._lead_ins(node)}
         nodes = sorted(wanted | lead_ins, key=lambda node: node.number)
-        return Excerpt(self._entry, chosen, tuple(nodes), self._headings(nodes), goes_on)
+        return Excerpt(self._entry, chosen, tuple(nodes), {*probabilities}, self._headings(nodes), goes_on)
 
     def _block(self, node: Node) -> list[Node]:
         return [other for other in self._nodes.values() if other.block == node.block]
 
-    def _with_likely_neighbours(self, chosen: Node, likely: set[int]) -> list[Node]:
+    def _likeliest_run(self, chosen: Node, probabilities: Mapping[int, float]) -> list[Node]:
+        """The chosen sentence, and as few of its neighbours as make it likely that the answer is among them."""
         block = self._block(chosen)
         if chosen.sentence.kind == "code" or (chosen.in_list and _length(block) <= _SHORT_ITEM):
             return block
-        run = [chosen]
-        for step in (1, -1):
-            node = self._nodes.get(chosen.number + step)
-            if node and node in block and node.number in likely and _length([*run, node]) <= MAX_SOURCE_LENGTH:
-                run.append(node)
-        return sorted(run, key=lambda node: node.number)
+        place = block.index(chosen)
+        runs = [
+            block[first : last + 1]
+            for first in range(max(place - _MOST_SENTENCES + 1, 0), place + 1)
+            for last in range(place, min(first + _MOST_SENTENCES, len(block)))
+        ]
+        total = sum(probabilities.values()) or 1.0
+
+        def worth(run: list[Node]) -> float:
+            share = sum(probabilities.get(node.number, 0.0) for node in run) / total
+            return share - _WORTH_QUOTING * len(run)
+
+        return max((run for run in runs if len(run) == 1 or _length(run) <= MAX_SOURCE_LENGTH), key=worth)
 
     def _with_context(self, core: list[Node], looks_back: bool) -> list[Node]:
         """With what "it" refers to, the question or answer of a FAQ, and a following exception."""

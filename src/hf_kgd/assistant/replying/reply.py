@@ -10,7 +10,7 @@ from ...models.skt.pipeline_skt import SKTPipeline
 from ..indexing.entries import Entry
 from ..indexing.index import Index
 from ..indexing.mentions import Mentions
-from ..ranking.search import Ranking
+from ..ranking.results import Ranking
 from .citing import cite_passage, cite_source, cite_span, with_whole_values
 from .excerpt import SECTION_REACH, Excerpt, Section
 from .wording import quote, reword
@@ -44,17 +44,21 @@ class Replier:
         if not ranking.hits:
             return Outcome(bare_reply("not_found", NOT_FOUND, explain))
         best, confidence = ranking.best, ranking.confidence
-        numbers = [node.number for node in best.hit.entry.passage.nodes]
-        probabilities = dict(zip(numbers, ranking.probabilities[0], strict=True))
+        probabilities = {place.node.number: probability for place, probability in ranking.window.items()}
         excerpt = self._section(best.hit.entry).excerpt(best.node, probabilities, ranking.query.asks_how_to)
+        answer, words = _exact_answer(ranking)
+        focus = answer["end"] if answer else 0
         if confidence >= min_confidence:
-            reply = self._answered(excerpt, explain)
-            self._add_answer(reply, ranking, excerpt)
+            reply = self._answered(excerpt, explain, focus)
+            reply["answer"] = answer
+            if self.generator:
+                worded = reword(self.generator, ranking.query.question.text, excerpt, confidence, words)
+                reply["response"] = worded or reply["response"]
         elif confidence >= UNSURE_FROM:
             reply = bare_reply("unsure", UNSURE, explain)
         else:
             reply = bare_reply("not_found", NOT_FOUND, explain)
-        reply |= {"confidence": confidence, "passages": self.passages(ranking, SHOWN_PASSAGES)}
+        reply |= {"confidence": confidence, "passages": self.passages(ranking, SHOWN_PASSAGES, focus)}
         if explain:
             reply["candidates"] = self._candidates(ranking, reply["sources"][:1])
         return Outcome(reply, excerpt if reply["status"] != "not_found" else None)
@@ -63,26 +67,32 @@ class Replier:
         if place is None:
             return Outcome(bare_reply("not_found", NOTHING_MORE, explain))
         entry, node = place
-        excerpt = self._section(entry).excerpt(node, {}, looks_back=False)
-        passages = [
-            cite_passage(self.index, own, own is entry) for own in (entry, *self.index.neighbours(entry, 0, 2)[1:])
-        ]
+        shown = {own.number: float(own is node) for own in entry.passage.nodes}
+        excerpt = self._section(entry).excerpt(node, shown, looks_back=False)
+        following = self.index.neighbours(entry, 0, SHOWN_PASSAGES - 1)
+        passages = [cite_passage(self.index, own, own.passage.nodes, own.id == entry.id) for own in following]
         reply: Reply = self._answered(excerpt, explain) | {"confidence": 1.0, "passages": passages}
         if explain:
             reply["candidates"] = [reply["sources"][0] | {"probability": 1.0}]
         return Outcome(reply, excerpt)
 
-    def passages(self, ranking: Ranking, count: int) -> list[dict[str, Any]]:
-        pairs = zip(ranking.hits[:count], ranking.probabilities, strict=False)
-        return [cite_passage(self.index, hit.entry, own.sum()) for hit, own in pairs]
+    def passages(self, ranking: Ranking, count: int, focus: int = 0) -> list[dict[str, Any]]:
+        if not ranking.hits:
+            return []
+        nodes, score = [place.node for place in ranking.window], sum(ranking.window.values())
+        others = zip(ranking.hits[1:count], ranking.probabilities[1:], strict=False)
+        return [
+            cite_passage(self.index, ranking.hits[0].entry, nodes, score, focus),
+            *(cite_passage(self.index, hit.entry, hit.entry.passage.nodes, own.sum()) for hit, own in others),
+        ]
 
     def _section(self, entry: Entry) -> Section:
         return Section(entry, self.index.neighbours(entry, SECTION_REACH, SECTION_REACH))
 
-    def _answered(self, excerpt: Excerpt, explain: bool) -> Reply:
+    def _answered(self, excerpt: Excerpt, explain: bool, focus: int = 0) -> Reply:
         entry, runs = excerpt.entry, excerpt.runs
         reply = bare_reply("answered", quote(excerpt, partial(self.index.text, entry.document)), explain)
-        reply["sources"] = [cite_source(self.index, entry, run, explain) for run in runs]
+        reply["sources"] = [cite_source(self.index, entry, run, explain, focus) for run in runs]
         if self.mentions:
             reply["entities"] = [
                 mention | cite_span(reply["sources"][0]["path"], node, mention["start"], mention["end"])
@@ -90,18 +100,6 @@ class Replier:
                 for mention in self.mentions.in_sentence(entry, node.number)
             ]
         return reply
-
-    def _add_answer(self, reply: Reply, ranking: Ranking, excerpt: Excerpt) -> None:
-        """The exact answer, if the reader is sure of it, and any wording that keeps it."""
-        best, words = ranking.best, ""
-        if ranking.answer:
-            start, end = with_whole_values(best.node.sentence.plain, *ranking.answer)
-            answer = cite_span(best.hit.path, best.node, start, end)
-            reply["answer"] = answer | {"page": page_at(best.node.sentence, answer["start"])}
-            words = best.node.sentence.plain[start:end]
-        if self.generator:
-            worded = reword(self.generator, ranking.query.question.text, excerpt, ranking.confidence, words)
-            reply["response"] = worded or reply["response"]
 
     def _candidates(self, ranking: Ranking, cited: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """The first source, and then the likeliest sentences outside it."""
@@ -113,8 +111,18 @@ class Replier:
         ]
         candidates = [source | {"probability": 0.0} for source in cited]
         for probability, hit, node in sorted(sentences, key=lambda sentence: -sentence[0]):
-            if cited and hit is ranking.hits[0] and cited[0]["start"] <= node.sentence.start < cited[0]["end"]:
+            if cited and hit.path == cited[0]["path"] and cited[0]["start"] <= node.sentence.start < cited[0]["end"]:
                 candidates[0]["probability"] += probability
             elif len(candidates) < SHOWN_CANDIDATES:
                 candidates.append(cite_source(self.index, hit.entry, [node], True) | {"probability": probability})
         return candidates
+
+
+def _exact_answer(ranking: Ranking) -> tuple[dict[str, Any] | None, str]:
+    """As the document writes it, and without markup."""
+    if not ranking.answer:
+        return None, ""
+    best = ranking.best
+    start, end = with_whole_values(best.plain, *ranking.answer)
+    answer = cite_span(best.hit.path, best.node, start, end)
+    return answer | {"page": page_at(best.node.sentence, answer["start"])}, best.plain[start:end]

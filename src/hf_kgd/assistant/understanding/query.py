@@ -24,6 +24,7 @@ _YES_OR_NO = re.compile(
     r"\W*(?:(?:and|but|so) )?(?:is|are|was|were|do|does|did|can|could|may|must|should|will|would|has|have|am)\b",
     re.IGNORECASE,
 )
+_NAME = re.compile(r"(?<=[\w,] )[A-Z\d]\w+")
 _HOW_TO = re.compile(r"\bhow (?:to|(?:do|can|should|would) (?:I|we|you))\b|\bsteps (?:to|for)\b", re.IGNORECASE)
 
 
@@ -43,6 +44,7 @@ class Query:
     thread: Thread
     completed: str  # the question, after the last one if it is only a fragment such as "And in Paris?"
     features: dict[str, float]
+    encoder: str  # the fingerprint of the one that made the vectors
 
     @property
     def asks_how_to(self) -> bool:
@@ -67,6 +69,7 @@ def understand(line: str, thread: Thread, index: Index, encoder: Encoder) -> Que
         "no_terms": not probe.terms,
         "specificity": math.log1p(weight),
         "unknown": sum(idf for term, idf in probe.terms.items() if not index.frequency(term)) / (weight or 1),
+        "unknown_name": not all(map(index.frequency, terms(" ".join(_NAME.findall(question))))),
         "corrected": question != typed,
         "has_preamble": bool(preamble),
         "pronoun": bool(POINTS_BACK.search(question)),
@@ -79,7 +82,8 @@ def understand(line: str, thread: Thread, index: Index, encoder: Encoder) -> Que
         "when": bool(ASKS_WHEN.search(completed)),
         "how_many": bool(ASKS_HOW_MANY.search(completed)),
     }
-    return Query(probe, next(iter(context), None), thread, completed, {k: float(v) for k, v in features.items()})
+    numbers = {name: float(value) for name, value in features.items()}
+    return Query(probe, next(iter(context), None), thread, completed, numbers, encoder.fingerprint)
 
 
 def _question_and_preamble(line: str) -> tuple[str, str]:

@@ -49,6 +49,15 @@ def training_scenes(data: Path, own: Path, seed: int = 0) -> list[Scene]:
     ]
 
 
+def training_questions(data: Path) -> dict[str, list[AskedTurn]]:
+    """Every turn of the training files, by source."""
+    files = {name: data / f"asking/{name}-train.jsonl.gz" for name in ("forum", "follow-ups", "search")}
+    return {
+        name: [turn for _, row in read_asking_rows(file) for conversation in row.conversations for turn in conversation]
+        for name, file in files.items()
+    }
+
+
 def read_articles(file: Path) -> list[Any]:
     return next(read_rows(file))[1]["data"]
 

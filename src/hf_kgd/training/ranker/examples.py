@@ -8,7 +8,9 @@ import numpy as np
 
 from ...assistant.networks import Encoder
 from ...assistant.ranking.prior import gate_features
-from ...assistant.ranking.search import FOLLOWS_UP, Place, Ranker, Ranking
+from ...assistant.ranking.results import Place, Ranking
+from ...assistant.ranking.retriever import Hit
+from ...assistant.ranking.search import FOLLOWS_UP, Ranker
 from ...assistant.understanding.intents import intent_of
 from ...assistant.understanding.query import understand
 from ...assistant.understanding.thread import Thread
@@ -22,12 +24,15 @@ class Example(NamedTuple):
     follows_up: bool
     gate: dict[str, float] | None
     ranking: Ranking
-    golds: list[np.ndarray]  # for each hit, which of its sentences hold the evidence
+    golds: dict[Hit, np.ndarray]  # which sentences hold the evidence
+
+    @property
+    def is_found(self) -> bool:
+        return any(self.golds[place.hit][place.position] for place in self.ranking.window)
 
     def reranked(self) -> list[tuple[dict[str, Any], np.ndarray]]:
         """The features and the golds of the hits that stayed in the beam."""
-        pairs = zip(self.ranking.hits, self.golds, strict=True)
-        return [(hit.features | hit.sentences, gold) for hit, gold in pairs if hit.is_reranked]
+        return [(hit.features | hit.sentences, gold) for hit, gold in self.golds.items() if hit.is_reranked]
 
 
 def play(scene: Scene, ranker: Ranker, encoder: Encoder, gold_history: float, search: bool) -> Iterator[Example]:
@@ -46,7 +51,7 @@ def play(scene: Scene, ranker: Ranker, encoder: Encoder, gold_history: float, se
             gate = gate_features(query, ranking.hits)
             ranking = ranker.search(ranking) if search else ranking
             places = [[Place(hit, n) for n in range(len(hit.entry.passage.nodes))] for hit in ranking.hits]
-            golds = [np.array([_holds(place, turn) for place in own]) for own in places]
+            golds = {own[0].hit: np.array([_holds(place, turn) for place in own]) for own in places}
             yield Example(scene.source, turn, follows_up, gate, ranking, golds)
 
             first = ranking.hits[0]

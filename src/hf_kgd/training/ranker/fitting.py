@@ -1,8 +1,7 @@
 """From recorded turns to the assistant's scorers."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from tqdm import tqdm
@@ -11,9 +10,11 @@ from ...assistant.indexing.embedding import Embedding
 from ...assistant.indexing.index import Index
 from ...assistant.indexing.sources import Texts
 from ...assistant.networks import Encoder, Reranker
+from ...assistant.ranking.confidence import answer_features, answerable_odds, confidence_features
 from ...assistant.ranking.reader import Reader
 from ...assistant.ranking.scorers import Scorer, as_matrix
-from ...assistant.ranking.search import Ranker, answer_features, normalise
+from ...assistant.ranking.search import Ranker, normalise
+from ...data.asking import AskedTurn
 from ...metrics.answers import answer_f1
 from ...models.registry import GNRPipeline, SKTPipeline
 from .corpus import Scene
@@ -22,6 +23,7 @@ from .scorers import Choice, fit_scorer
 
 # Each source's share of the loss. Users' own questions about handbooks and notes are what the assistant is for.
 SHARES = {"everyday": 3.0, "short": 2.0, "forum": 2.0, "follow-ups": 2.0, "search": 1.5, "squad": 1.0, "tables": 0.4}
+_UNANSWERABLE_SHARE = 0.27  # Every source is reweighted to it, so that a way of typing does not raise the confidence.
 _ENOUGH_OVERLAP = 60  # F1
 _FIRST_GUESS = {  # moves the thread until there are fitted scorers
     "follow_up": Scorer(
@@ -35,11 +37,14 @@ _FIRST_GUESS = {  # moves the thread until there are fitted scorers
         {"passage_score": 1, "sentence_prior": 1}
         | {"sentence_reranker_lag": 0.3, "sentence_reranker_seen": 2, "reader_lag": 0.3, "reader_seen": 1.5}
     ),
+    "confidence": Scorer({"path_odds": 1}),
     "answer": Scorer({"odds": 1}),
 }
 
 
-def fit_ranker(scenes: Sequence[Scene], model: SKTPipeline, reader: GNRPipeline) -> dict[str, Scorer]:
+def fit_ranker(
+    scenes: Sequence[Scene], questions: Mapping[str, Sequence[AskedTurn]], model: SKTPipeline, reader: GNRPipeline
+) -> dict[str, Scorer]:
     """Each stage is fitted on what the stages before it let through."""
     encoder, reranker, span_reader = Encoder(model), Reranker(model), Reader(reader)
     indexes = [_embedded(scene, encoder) for scene in tqdm(scenes, "Embedding", unit="folder", delay=2)]
@@ -54,11 +59,40 @@ def fit_ranker(scenes: Sequence[Scene], model: SKTPipeline, reader: GNRPipeline)
 
     for _ in range(2):  # The prior's features depend on the gate.
         scorers |= fit_prior(examples(gold_history=0.6, search=False))
-    searched = examples(gold_history=0.25, search=True)
-    scorers |= {"path": fit_paths(searched, True), "path_without_reader": fit_paths(searched, False)}
-    for example in searched:
-        normalise(example.ranking, scorers["path"])
-    return scorers | {"answer": fit_answer(searched)}
+    scorers[f"answerable_{encoder.fingerprint}"] = fit_answerable(questions, encoder)
+    return scorers | fit_search(examples(gold_history=0.25, search=True), scorers)
+
+
+def fit_search(examples: Sequence[Example], scorers: dict[str, Scorer]) -> dict[str, Scorer]:
+    """The scorers that weigh the large networks' evidence."""
+    fitted = {}
+    for variant in ("_without_reader", ""):
+        fitted[f"path{variant}"] = path = fit_paths(examples, with_reader=not variant)
+        for example in examples:
+            normalise(example.ranking, path)
+        fitted[f"confidence{variant}"] = fit_confidence(examples, scorers, with_reader=not variant)
+    return fitted | {"answer": fit_answer(examples)}
+
+
+def fit_answerable(questions: Mapping[str, Sequence[AskedTurn]], encoder: Encoder) -> Scorer:
+    """From a question's vector alone. Within each source both classes weigh the same, so its subject tells nothing."""
+    choices = []
+    for turns in questions.values():
+        counts = Counter(bool(turn.evidence) for turn in turns)
+        for turn, vector in zip(turns, encoder([turn.user for turn in turns]), strict=True):
+            weight = len(turns) ** 0.5 / counts[bool(turn.evidence)]
+            choices.append(Choice(vector[None], [np.array([bool(turn.evidence)])], weight))
+    return fit_scorer([*map(str, range(encoder.size))], choices, none_competes=True, decay=0.1)
+
+
+def fit_confidence(examples: Sequence[Example], scorers: dict[str, Scorer], with_reader: bool) -> Scorer:
+    features = [confidence_features(own.ranking, answerable_odds(own.ranking.query, scorers)) for own in examples]
+    names = [name for name in features[0] if with_reader or "reader" not in name]
+    choices = [
+        Choice(as_matrix(own, names)[None], [np.array([example.is_found])], weight)
+        for example, own, weight in zip(examples, features, _weights(examples, _UNANSWERABLE_SHARE), strict=True)
+    ]
+    return fit_scorer(names, choices, none_competes=True, decay=4e-3)
 
 
 def fit_prior(examples: Sequence[Example]) -> dict[str, Scorer]:
@@ -73,11 +107,13 @@ def fit_prior(examples: Sequence[Example]) -> dict[str, Scorer]:
         hits = example.ranking.hits
         if example.gate:
             gates.append(Choice(as_matrix(example.gate, gate_names)[None], [np.array([example.follows_up])], weight))
-        if (is_gold := np.array([gold.any() for gold in example.golds])).any():
+        if (is_gold := np.array([gold.any() for gold in example.golds.values()])).any():
             inputs = np.stack([as_matrix(hit.features, passage_names) for hit in hits])
             passages.append(Choice(inputs, [is_gold], weight))
             best = is_gold.argmax()
-            sentences.append(Choice(as_matrix(hits[best].sentences, sentence_names), [example.golds[best]], weight))
+            sentences.append(
+                Choice(as_matrix(hits[best].sentences, sentence_names), [example.golds[hits[best]]], weight)
+            )
     return {
         "follow_up": fit_scorer(gate_names, gates, none_competes=True),
         "passage_prior": fit_scorer(passage_names, passages, none_competes=False),
@@ -85,7 +121,7 @@ def fit_prior(examples: Sequence[Example]) -> dict[str, Scorer]:
     }
 
 
-def fit_paths(examples: Sequence[Example], with_reader: bool, **options: Any) -> Scorer:
+def fit_paths(examples: Sequence[Example], with_reader: bool) -> Scorer:
     """GNR's global loss: one softmax over the beam's sentences and "no answer", for the sentence and its passage."""
     names = [name for name in examples[0].reranked()[0][0] if with_reader or "reader" not in name]
     choices = []
@@ -94,7 +130,7 @@ def fit_paths(examples: Sequence[Example], with_reader: bool, **options: Any) ->
         inputs = np.concatenate([as_matrix(own, names) for own in features])
         in_gold_passage = np.concatenate([np.full(len(gold), gold.any()) for gold in golds])
         choices.append(Choice(inputs, [np.concatenate(golds), in_gold_passage], weight))
-    return fit_scorer(names, choices, none_competes=True, **options)
+    return fit_scorer(names, choices, none_competes=True, hidden=8, decay=3e-3, hidden_decay=1e-2)
 
 
 def fit_answer(examples: Sequence[Example]) -> Scorer:
@@ -102,7 +138,7 @@ def fit_answer(examples: Sequence[Example]) -> Scorer:
     pairs = [
         (example, features)
         for example in examples
-        if example.source not in ("forum", "follow-ups") and example.ranking.confidence > 0.3
+        if example.source not in ("forum", "follow-ups") and sum(example.ranking.window.values()) > 0.3
         if (features := answer_features(example.ranking))
     ]
     choices = []
@@ -121,6 +157,16 @@ def _embedded(scene: Scene, encoder: Encoder) -> Index:
     return index
 
 
-def _weights(examples: Sequence[Example]) -> list[float]:
-    counts = Counter(example.source for example in examples)
-    return [SHARES[example.source] / counts[example.source] for example in examples]
+def _weights(examples: Sequence[Example], unanswerable: float | None = None) -> list[float]:
+    """They add up to each source's share. `unanswerable` is the part of that for such turns, if it has enough."""
+    sizes = Counter(example.source for example in examples)
+    lacking = Counter(example.source for example in examples if not example.turn.evidence)
+
+    def weight(source: str, is_answerable: bool) -> float:
+        if unanswerable is None or lacking[source] < 0.1 * sizes[source]:
+            return 1 / sizes[source]
+        return (
+            (1 - unanswerable) / (sizes[source] - lacking[source]) if is_answerable else unanswerable / lacking[source]
+        )
+
+    return [SHARES[own.source] * weight(own.source, bool(own.turn.evidence)) for own in examples]

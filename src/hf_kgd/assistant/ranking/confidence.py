@@ -1,0 +1,76 @@
+"""How sure we are that the best passage answers, and that the best span is the answer."""
+
+import math
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..understanding.query import Query
+from .reader import LOWEST_ODDS
+from .results import Ranking
+from .scorers import Scorer
+
+# The reader learned on questions like these. Of others, its "no answer" says little.
+_FACTOID = re.compile(r"\W*(?:wh(?:at|en|ere|ich|o)|how)\b(?!.*\b(?:I|my|me|we|our|you|your)\b)", re.IGNORECASE)
+_LEAST = 1e-4
+
+
+def answerable_odds(query: Query, scorers: Mapping[str, Scorer]) -> float:
+    """Documents seldom answer some kinds of question, whatever they say. The scorer suits only its own encoder."""
+    scorer = scorers.get(f"answerable_{query.encoder}")
+    return float(query.question.vector @ [*scorer.linear.values()]) if scorer else 0.0
+
+
+def confidence_features(ranking: Ranking, answerable: float) -> dict[str, float]:
+    """The best path's evidence, and its lead."""
+    query, best = ranking.query, ranking.best
+    features = best.hit.features | {name: float(own[best.position]) for name, own in best.hit.sentences.items()}
+    first, total = (max(sum(own), _LEAST) for own in (ranking.window.values(), map(np.sum, ranking.probabilities)))
+    # A near miss has the passage's subject, and asks for something that no document names. A paraphrase has neither.
+    near_miss = 4 * features["covered"] * features["unknown"]
+    paraphrase = (1 - features["covered"]) ** 2 * (1 - features["follow_up"])
+    is_factoid = float(bool(_FACTOID.match(query.completed)) and not query.asks_how_to)
+    cosines = np.sort(np.concatenate([[0.0], *(hit.sentences["sentence_cosine"] for hit in ranking.hits[:3])]))
+    features |= {
+        "path_odds": math.log(first / max(1 - first, _LEAST)),
+        "no_answer": math.log(max(1 - total, _LEAST)),
+        "passage_share": first / total,
+        "sentence_share": float(ranking.probabilities[0].max()) / first,
+        "answerable": answerable,
+        "factoid": is_factoid,
+        "near_miss": near_miss,
+        "factoid_near_miss": is_factoid * near_miss,
+        "paraphrase": paraphrase,
+        "paraphrase_cosine": paraphrase * features["sentence_cosine"],
+        "paraphrase_lead": paraphrase * (features["sentence_cosine"] - cosines[-2]),
+        "paraphrase_reranker": paraphrase * features["top_sentence_reranker"],
+        "unrelated": min(features["top_sentence_reranker"] + 9, 0) * features["unknown"],
+    }
+    if "top_reader" in features:
+        denial = is_factoid * max(-features["top_reader"], 0) / -LOWEST_ODDS
+        features |= {
+            "reader_denies": denial,
+            "reader_denies_unknown": denial * (features["unknown"] > 0) * (features["covered"] > 0),
+            "reader_denies_near_miss": denial * near_miss,
+            "reader_denies_match": denial * features["sentence_covers"],
+            "reader_denies_reranker": denial * max(features["top_sentence_reranker"], 0),
+            "reader_denies_paraphrase": denial * paraphrase,
+        }
+    return features
+
+
+def answer_features(ranking: Ranking) -> dict[str, float] | None:
+    """What tells whether the best sentence's span is the exact answer. `None` if it has none."""
+    if not (span := ranking.spans.get(best := ranking.best)):
+        return None
+    rivals = [other.odds for place, other in ranking.spans.items() if place != best]
+    return ranking.query.features | {
+        "odds": max(span.odds, LOWEST_ODDS),
+        "odds_lag": min(span.odds - max(rivals, default=span.odds), 0.0),
+        "span_share": span.share,
+        "span_words": math.log1p(best.plain.count(" ", span.start, span.end)),
+        "span_has_digit": float(any(map(str.isdigit, best.plain[span.start : span.end]))),
+        "sentence_probability": float(ranking.probabilities[0].max()),
+        "is_row": float(best.node.sentence.kind == "row"),
+    }
