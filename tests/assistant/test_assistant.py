@@ -82,7 +82,7 @@ def test_more_reads_on_to_the_end_and_never_repeats(about):
     about("The hen is very old.", "b.md")
     assistant = about("The fox runs a lot. It sleeps by day.\n\n# Food\n\nThe fox eats a hen.")
     said = [assistant.reply(line)["response"] for line in ("What is this about?", "More.", "go on", "more", "more")]
-    assert said[:3] == ["The fox runs a lot.", "It sleeps by day.", "The fox eats a hen."]
+    assert said[:3] == ["The fox runs a lot.", "It sleeps by day.", "Food\nThe fox eats a hen."]
     assert said[3:] == ["The hen is very old.", replies.NOTHING_MORE]
     assistant.reset()
     assert assistant.reply("more")["response"] == said[0]

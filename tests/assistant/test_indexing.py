@@ -185,7 +185,7 @@ def test_the_nearest_by_bits_are_the_nearest_by_brute_force(pipe, monkeypatch):
 def test_another_encoding_or_reader_reads_all_again(start, work, monkeypatch):
     start()
     assert "The café is tall." in texts(start(encoding="cp1252"), "cafe")
-    monkeypatch.setattr("hf_kgd.assistant.assistant.READER_VERSION", -1)
+    monkeypatch.setattr("hf_kgd.assistant.indexing.index.READER_VERSION", -1)
     start(encoding="cp1252")
     assert len(work["read"]) == 3
 
@@ -268,3 +268,20 @@ def test_a_path_is_shown_as_it_was_named(notes, monkeypatch, named):
     files = sources.Files([named], "utf-8")
     monkeypatch.chdir(notes)
     assert [listing.path for listing in files.scan().values()][-1] == "notes/owl.md"
+
+
+def test_the_last_documents_text_goes_although_the_start_fails(start, notes, tmp_path):
+    start()
+    for file in notes.iterdir():
+        file.unlink()
+    with pytest.raises(hf_kgd.InputError, match="holds no"):
+        start()
+    assert b"zyxquiet" not in stored_bytes(tmp_path)
+
+
+def test_another_process_may_change_the_index_just_before_a_turn(start, notes, monkeypatch):
+    one, two = start(), start()
+    one.search("zyxquiet")
+    (notes / "owl.md").write_text(text := "A new start. It is zyxquiet.")
+    monkeypatch.setattr(one, "refresh", two.refresh)
+    assert text in texts(one, "zyxquiet")

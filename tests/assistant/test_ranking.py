@@ -99,6 +99,7 @@ def test_the_first_passage_moves_across_a_cut_to_hold_a_likely_sentence(about):
         ("rent 2019", "9"),
         ("In which city is the rent paid?", "Hull"),
         ("rent?", None),
+        ("Who pays rent?", None),
     ],
 )
 def test_the_column_that_a_question_names_picks_the_cell(question, cell):

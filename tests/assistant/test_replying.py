@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hf_kgd.assistant.indexing.entries import entries_of
 from hf_kgd.assistant.replying.citing import cite_span, with_whole_values
-from hf_kgd.assistant.replying.excerpt import MAX_LENGTH, MAX_SOURCE_LENGTH, Section
+from hf_kgd.assistant.replying.excerpt import MAX_LENGTH, MAX_SOURCE_LENGTH, excerpt_around
+from hf_kgd.assistant.replying.section import REACH, Section
 from hf_kgd.assistant.replying.wording import GOES_ON, quote, reword
 from hf_kgd.documents.reading import Document
 
@@ -13,14 +16,16 @@ STEPS = f"To sow:\n\n1. Dig. Go deep.\n2. Run:\n\n{CODE}\n\n3. Water it.\n\nThe 
 ALL_STEPS = "To sow:\n1. Dig. Go deep.\n2. Run:\n    sow {\n      beans\n\n    }\n3. Water it."
 
 
-def excerpt_of(text, chosen, how_to=False, also=()):
+def excerpt_of(text, chosen, how_to=False, also=(), name="a.md"):
     """The excerpt when the ranker has chosen the sentence that holds `chosen`, with those of `also` as likely."""
-    entries = list(entries_of(Document.from_text("a.md", text), ()))
+    entries = [replace(own, id=n) for n, own in enumerate(entries_of(Document.from_text(name, text), ()))]
     places = [(entry, node) for entry in entries for node in entry.passage.nodes]
     (entry, node), *others = (next(own for own in places if word in own[1].text) for word in (chosen, *also))
     likely = node, *(other for _, other in others)
     probabilities = {own.number: 0.3 * (own in likely) for own in entry.passage.nodes}
-    return Section(entry, entries).excerpt(node, probabilities, how_to)
+    return excerpt_around(
+        Section(entry, [own for own in entries if abs(own.id - entry.id) <= REACH]), node, probabilities, how_to
+    )
 
 
 def response(text, chosen, **options):
@@ -44,6 +49,22 @@ def response(text, chosen, **options):
         ("Dogs may come in. However, not on Sundays. Hens lay.", "Dogs", "Dogs may come in. However, not on Sundays."),
         ("## Is it red?\n\nNo. The fox is blue. Hens lay eggs here.", "No.", "Is it red?\nNo. The fox is blue."),
         ("Is the fox red? The fox is blue. Is it old? Yes.", "red", "Is the fox red? The fox is blue."),
+        ("Allowed:\n- tea\n- cake\nForbidden:\n- fire\n- pets", "pets", "Forbidden:\n- pets"),
+        (
+            "Never do these. Ask in any doubt.\n\n- Sell it\n- Lend it",
+            "Sell",
+            "Never do these. Ask in any doubt.\n- Sell it",
+        ),
+        ("4. Staff must not:\n(a) sell;\n(b) lend.\n5. Be kind.", "lend", "4. Staff must not:\n(b) lend."),
+        ("4. Staff must not:\n\n4.1 Sell keys.\n\n4.2 Lend keys.", "Lend", "4. Staff must not:\n4.2 Lend keys."),
+        ("## Not OK\n\nSmoking.\n\nSelling your laptop.", "Selling", "Not OK\nSelling your laptop."),
+        ("## Not OK\n\n### Smoking\n\n### Selling", "Selling", "Not OK\nSelling"),
+        ("Never do the following:\n\nLend keys.\n\nSell keys.", "Sell", "Never do the following:\nSell keys."),
+        ("You may go if:\n\n- it is dry\n- it is day", "dry", "You may go if:\n- it is dry\n- it is day"),
+        ("You may return goods.\n\nHowever, not food.", "goods", "You may return goods.\nHowever, not food."),
+        ("The disk may be new. If so, wipe it now.", "wipe", "The disk may be new. If so, wipe it now."),
+        ("To clean up, run `rm -rf ./build` here. Hens lay eggs.", "clean", "To clean up, run rm -rf ./build here."),
+        ("> Run:\n>\n> ```\n> make a\n> make b\n> ```", "make b", "Run:\n    make a\n    make b"),
         ("Is the fox red? Yes. Is it old? No.", "Yes", "Is the fox red? Yes."),
     ],
 )
@@ -78,7 +99,7 @@ def test_a_list_that_is_quoted_in_part_says_so():
 def test_a_neighbour_that_is_as_likely_is_quoted_too():
     text = "Hens lay many eggs. Owls hunt at night. Pigs dig for roots. Cats nap all day."
     assert response(text, "Owls", also=["Pigs"]) == "Owls hunt at night. Pigs dig for roots."
-    assert response(text, "Owls", also=["Cats"]) == "Owls hunt at night."
+    assert response(text, "Owls") == "Owls hunt at night."
 
 
 def test_a_sentence_that_was_read_in_parts_keeps_its_closing_condition():
@@ -112,3 +133,19 @@ def test_a_word_is_placed_through_markup(words):
 def test_an_answer_never_ends_inside_a_value(part, whole):
     text = "Ask ada@mill.example or see https://x.example/a.b, 2*3*4, -18."
     assert text[slice(*with_whole_values(text, text.index(part), text.index(part) + len(part)))] == whole
+
+
+@pytest.mark.parametrize("chosen", ["To reset", "Unplug", "light", "Hold"])
+@pytest.mark.parametrize(("one", "two"), [("1.", "2."), ("Step 1:", "Step 2:")])
+def test_a_remark_between_steps_does_not_end_them(chosen, one, two):
+    steps = f"To reset:\n\n{one} Unplug it.\n\nThe light goes out.\n\n{two} Hold the button."
+    assert response(f"{steps}\n\nThe pig stays.", chosen, how_to=True) == steps.replace("\n\n", "\n")
+
+
+def test_code_in_plain_text_keeps_its_lines():
+    code = "    def f(x):\n        return 1"
+    assert response(f"Write:\n\n{code}\n\nThe pig stays.", "Write", name="a.txt") == f"Write:\n{code}"
+
+
+def test_a_list_that_outruns_the_passages_at_hand_says_so():
+    assert response("See:\n\n" + f"- [a](https://x.example/{'a' * 400})\n" * 60, "See").endswith(GOES_ON)

@@ -23,7 +23,16 @@ def index(pipe):
         ("nod", ["", " ?! ", "ok", "no"]),
         (
             None,
-            ["When do tickets go on sale?", "help desk", "Hi, who built it?", "And US?", "IT", "more than 3?", "你好"],
+            [
+                "When do tickets go on sale?",
+                "help desk",
+                "Hi, who built it?",
+                "And US?",
+                "IT",
+                "IT help",
+                "more than 3?",
+                "你好",
+            ],
         ),
     ],
 )

@@ -1,7 +1,7 @@
 import pytest
 
 import hf_kgd
-from hf_kgd.assistant.asking import ask
+from hf_kgd.assistant.single_question import ask
 from hf_kgd.documents.reading import Document
 
 pytestmark = pytest.mark.hub

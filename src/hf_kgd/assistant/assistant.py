@@ -6,7 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..documents.reading import READER_VERSION
+from ..documents.folders import walk
+from ..documents.reading import is_document
+from ..errors import InputError
 from ..models.deeptype.knowledge_base import KnowledgeBase
 from ..models.gnr.search import Limit
 from ..models.registry import DeepTypePipeline, GNRPipeline, SKTPipeline
@@ -15,7 +17,6 @@ from .indexing.embedding import Embedding
 from .indexing.index import Index
 from .indexing.mentions import Mention, Mentions
 from .indexing.sources import HALF_CHARACTER, Files, Texts
-from .indexing.terms import STEMMER_VERSION
 from .limits import MAX_LINE_LENGTH, check_search, check_threshold, too_long
 from .loading import AnyPath, Device, check_device, load_as, load_linker
 from .networks import LOCK, Encoder, Reranker
@@ -33,7 +34,7 @@ from .understanding.query import understand
 from .understanding.thread import Thread
 
 SAMPLE = Path(__file__).with_name("lighthouse.md")
-MIN_CONFIDENCE = 0.5
+MIN_CONFIDENCE = 0.55
 
 Result = TypeVar("Result")
 
@@ -77,16 +78,14 @@ class Assistant:
         check_threshold(min_confidence)
         check_device(device)
         named = [] if isinstance(paths, Texts) else [paths] if isinstance(paths, AnyPath) else list(paths)
-        source = paths if isinstance(paths, Texts) else Files(named or [SAMPLE], encoding)
+        stored = Cache(named, None if cache is True else Path(cache)) if cache and named else None
+        source = paths if isinstance(paths, Texts) else _files(named or [SAMPLE], encoding, stored)
 
         pipe = load_as(SKTPipeline, model, device)
         span_reader = None if reader is None else Reader(load_as(GNRPipeline, reader, device))
         self._mentions = None if kb is None else Mentions(load_linker(linker, kb, device))
         self._encoder = Encoder(pipe)
-        settings = {"reader": READER_VERSION, "stemmer": STEMMER_VERSION, "encoding": encoding}
-        settings["encoder"] = self._encoder.fingerprint
-        stored = Cache(named, settings, None if cache is True else Path(cache)) if cache and named else None
-        self._index = Index(source, self._encoder, stored)
+        self._index = Index(source, self._encoder, stored, {"encoding": encoding})
         self._embedding = Embedding(self._index, wait)
         self._entities = self._mentions and Entities(self._mentions, self._index)
         self._ranker = Ranker(self._index, Reranker(pipe), span_reader, load_scorers())
@@ -183,7 +182,7 @@ class Assistant:
     def _on_fresh_index(self, work: Callable[[], Result]) -> Result:
         with LOCK:
             self.refresh()
-            return self._index.guarded(work)
+            return self._index.guarded(lambda: self._index.consistently(work))
 
     def _take_turn(self, line: str, explain: bool) -> Reply:
         thread, intent = self._thread, intent_of(line)
@@ -214,3 +213,12 @@ class Assistant:
             candidates = without_namesakes(candidates, senses, self._mentions)
         ranking, sure = self._ranker.search(candidates), tuple(sense for sense in senses if sense.is_sure)
         return self._rank(line, sure) if ranking.confidence < self.min_confidence and sure != senses else ranking
+
+
+def _files(paths: list[Any], encoding: str | None, cache: Cache | None) -> Files:
+    try:
+        return Files(paths, encoding)
+    except InputError:
+        if cache and not any(is_document(found.file) for found in walk(map(str, paths))):
+            cache.remove()  # The last document is gone, so its text must go too.
+        raise

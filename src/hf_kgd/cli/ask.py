@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError('The question is empty. Write it first, in quotes: hf-kgd ask "Who built it?" notes.md')
     documents = read_documents(args.documents, args.encoding)
 
-    from ..assistant.asking import ask
+    from ..assistant.single_question import ask
     from ..models.gnr.precision import set_precision
     from ..models.registry import GNRPipeline
     from ..presets.loading import load

@@ -21,6 +21,8 @@ _ALPHANUMERIC = re.compile(r"[^\W_]")
 _PART = re.compile(rf".{{{MAX_SENTENCE_LENGTH // 3},{MAX_SENTENCE_LENGTH - 1}}}[;:,] |.{{1,{MAX_SENTENCE_LENGTH}}}\s")
 _TOKEN = re.compile(r"(?:[^\W_]|&#?\w+;)+|\S")
 _ITEM_NUMBER = re.compile(r"(?:(?:Article|Clause|Section|Step|§) )?\(?(?:\d{1,3}(?:\.\d+)*|[A-Za-z]|[ivx]+|[IVX]+)\. ")
+# The splitter cuts `./build` and `compare.R`. Only a stop between two words may lack its space.
+_INSIDE_VALUE = re.compile(r"(?<=[!-~])(?!(?<=[\w)\"][.!?])[A-Z](?:[a-z]|['\s][a-z]))[!-~]|(?<=\s\.\s)[a-z]")
 _LONGEST_HEADING = 300
 _WINDOW = 5000  # characters that the splitter gets at once: its time grows faster than its input
 
@@ -144,6 +146,7 @@ def _stretches(text: str, block: Block) -> Iterator[tuple[int, int]]:
     for line in _LINE.finditer(text):
         offset = line.start()
         starts = [offset + start for start in _starts(line[0])] if block.kind == "prose" else []
+        starts = [start for start in starts if not _INSIDE_VALUE.match(text, start)]
         if starts and _ITEM_NUMBER.fullmatch(text, offset, starts[0]):
             del starts[0]
         for left, right in pairwise([offset, *starts, line.end()]):

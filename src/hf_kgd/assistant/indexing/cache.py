@@ -1,4 +1,4 @@
-"""Where indexes lie on disk: a private folder for each set of paths and settings."""
+"""Where indexes lie on disk: a private folder for each set of paths."""
 
 import hashlib
 import json
@@ -26,16 +26,15 @@ _HEADER = "index.json"
 class Cache:
     """Whatever goes wrong here costs only time, as the documents can be read again."""
 
-    def __init__(
-        self, paths: Iterable[str | os.PathLike], settings: dict[str, Any], parent: Path | None = None
-    ) -> None:
+    def __init__(self, paths: Iterable[str | os.PathLike], parent: Path | None = None) -> None:
         roots = sorted({str(Path(path).absolute()) for path in paths})
         self._parent = (parent or cache_folder() / "indexes").absolute()
-        self._header = {"version": FORMAT_VERSION, "paths": roots, "settings": settings}
+        self._header: dict[str, Any] = {"version": FORMAT_VERSION, "paths": roots}
         self.folder = self._parent / f"index-{hashlib.sha256(json.dumps(roots).encode()).hexdigest()[:16]}"
 
-    def open(self) -> Store:
+    def open(self, settings: dict[str, Any]) -> Store:
         """The stored index if it is whole and has these settings, or else an empty one, if need be in memory."""
+        self._header["settings"] = settings
         try:
             self._parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self._parent / "index.lock"):

@@ -4,19 +4,21 @@ import logging
 import math
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+from ...documents.reading import READER_VERSION
 from ...errors import InputError, first_line
 from ..networks import Encoder
 from .cache import Cache
 from .entries import Entry, entries_of
-from .sources import Listing, Source, check_size
+from .sources import MAX_TEXT_BYTES, Listing, Source, check_size
 from .store import Record, Store
+from .terms import STEMMER_VERSION
 from .vectors import Vectors
 
 logger = logging.getLogger(__name__)
@@ -29,10 +31,13 @@ Result = TypeVar("Result")
 class Index:
     """Passages by their words and their vectors. After `update`, new passages still need `vectors.embed_next`."""
 
-    def __init__(self, source: Source, encoder: Encoder, cache: Cache | None = None) -> None:
+    def __init__(
+        self, source: Source, encoder: Encoder, cache: Cache | None = None, settings: Mapping[str, Any] = {}
+    ) -> None:
         self._source, self._encoder, self._cache = source, encoder, cache
         self.listings: dict[str, Listing] = {}
-        self._use(cache.open() if cache else Store(None))
+        versions = {"reader": READER_VERSION, "stemmer": STEMMER_VERSION, "encoder": encoder.fingerprint}
+        self._use(cache.open({**settings, **versions}) if cache else Store(None))
         stored = self._records
         self.guarded(self.update)
         if not self.size:
@@ -66,6 +71,14 @@ class Index:
         self.update()
         return work()
 
+    def consistently(self, work: Callable[[], Result]) -> Result:
+        """Do `work` on one state of the index, which other processes may share."""
+        with self.store.snapshot():
+            if self.store.outside_version() != self._outside_version:
+                self._reload()
+                self.listings = {key: listing for key, listing in self.listings.items() if key in self._records}
+            return work()
+
     def update(self) -> None:
         """Read the documents that are new or changed, and erase those that are gone."""
         listings = self._source.scan()
@@ -87,7 +100,7 @@ class Index:
                 self._reload()
         for failure in failures if self.size or self.listings else failures[:-1]:  # The last one becomes the error.
             logger.warning(f"Skipped a file. {failure}")
-        self.listings = listings
+        self.listings = {key: listing for key, listing in listings.items() if key in self._records}
 
     def entries(self, numbers: Iterable[int]) -> list[Entry]:
         """In the order given, without those that no longer exist."""
@@ -105,7 +118,8 @@ class Index:
         raise InputError(f"{path} is not among the documents. Give a `path` of a reply or of a search.")
 
     def text(self, key: str, start: int, end: int) -> str:
-        entries = self.store.entries_between(key, start := max(start, 0), end)
+        start, end = (min(max(offset, 0), MAX_TEXT_BYTES) for offset in (start, end))
+        entries = self.store.entries_between(key, start, max(start, end))
         offset = entries[0].offset if entries else 0
         return "".join(entry.stretch for entry in entries)[start - offset : end - offset]
 

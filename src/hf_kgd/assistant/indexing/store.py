@@ -1,7 +1,6 @@
 """The index's tables in SQLite, which updates them in place."""
 
 import json
-import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,6 +29,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS dense.vectors (key BLOB PRIMARY KEY, content BLOB);
     CREATE TABLE IF NOT EXISTS dense.codes (passage INTEGER PRIMARY KEY, bits BLOB);
 """
+_ANY_NAME = "surrogatepass"  # A file's name need not be valid Unicode.
 _ENTRIES = "SELECT p.id, d.key, p.content FROM passages p JOIN documents d ON d.id = p.document"
 
 
@@ -67,13 +67,23 @@ class Store:
         with self._db:
             yield
 
-    def outside_version(self) -> tuple[int, int]:
-        """Changes when another connection has written."""
-        return self.rows("PRAGMA main.data_version")[0][0], self.rows("PRAGMA dense.data_version")[0][0]
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Other processes wait with their changes until it ends."""
+        self._db.execute("BEGIN")
+        with self._db:
+            self.rows("SELECT 1 FROM facts")
+            yield
+
+    def outside_version(self) -> int:
+        """Changes when another connection has changed the documents."""
+        return self.rows("PRAGMA main.data_version")[0][0]
 
     def records(self) -> dict[str, Record]:
         rows = self.rows("SELECT key, stamp, sentences, characters, problem FROM documents")
-        return {os.fsdecode(key): Record._make([*facts, json.loads(problem)]) for key, *facts, problem in rows}
+        return {
+            key.decode(errors=_ANY_NAME): Record._make([*facts, json.loads(problem)]) for key, *facts, problem in rows
+        }
 
     def passage_count(self) -> int:
         return self.rows("SELECT count(*) FROM passages")[0][0]
@@ -88,12 +98,12 @@ class Store:
         """Those whose stretches cover a document's characters from `start` to `end`."""
         first = "SELECT max(offset) FROM passages WHERE document = d.id AND offset <= ?"
         clause = f"WHERE d.key = ? AND p.offset >= ({first}) AND p.offset < ? ORDER BY p.id"
-        return self._entries(clause, os.fsencode(key), start, end)
+        return self._entries(clause, key.encode(errors=_ANY_NAME), start, end)
 
     def add(self, key: str, record: Record, entries: Iterable[Entry]) -> None:
         """In place of any document of that key."""
         self.remove(key)
-        values = os.fsencode(key), *record[:-1], json.dumps(record.problem)
+        values = key.encode(errors=_ANY_NAME), *record[:-1], json.dumps(record.problem)
         document = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
         counts = Counter[str]()
         for entry in entries:
@@ -106,7 +116,7 @@ class Store:
 
     def remove(self, key: str) -> None:
         """Traces of its text remain until `erase_traces`."""
-        for (document,) in self.rows("SELECT id FROM documents WHERE key = ?", os.fsencode(key)):
+        for (document,) in self.rows("SELECT id FROM documents WHERE key = ?", key.encode(errors=_ANY_NAME)):
             counts = Counter[str]()
             for number, content in self.rows("SELECT id, content FROM passages WHERE document = ?", document):
                 counts.update(words := Entry.unpack(number, key, content).words)
@@ -145,7 +155,7 @@ class Store:
 
     def _entries(self, clause: str, *values: Any) -> list[Entry]:
         rows = self.rows(f"{_ENTRIES} {clause}", *values)
-        return [Entry.unpack(number, os.fsdecode(key), content) for number, key, content in rows]
+        return [Entry.unpack(number, key.decode(errors=_ANY_NAME), content) for number, key, content in rows]
 
 
 def _terms(words: Iterable[str]) -> str:

@@ -27,7 +27,7 @@ def pick_cell(asked: Collection[str], row: Sentence, span: tuple[int, int] | Non
     scores = {
         place: round(sum(1 / columns_with[term] for term in name if term in asked), 6) for name, _, place in others
     }
-    best = [place for place, score in scores.items() if score == max(scores.values())]
+    best = [place for place, score in scores.items() if score == max(scores.values()) > 0]
     if len(best) > 1:
         best = [(start, end) for start, end in best if span and start < span[1] and span[0] < end]
     return best[0] if len(best) == 1 else None

@@ -13,6 +13,11 @@ from .scorers import Scorer
 
 # The reader learned on questions like these. Of others, its "no answer" says little.
 _FACTOID = re.compile(r"\W*(?:wh(?:at|en|ere|ich|o)|how)\b(?!.*\b(?:I|my|me|we|our|you|your)\b)", re.IGNORECASE)
+_PLAIN_FEATURES = (  # More of them fit the training turns better, and other turns worse.
+    *("top_reader", "top_sentence_reranker", "best_cosine", "covered", "unknown", "unknown_name", "follow_up"),
+    *("how_to", "why", "yes_or_no", "question_word", "no_terms", "terms"),
+)
+_SHORT_SENTENCE = 100  # characters
 _LEAST = 1e-4
 
 
@@ -25,13 +30,14 @@ def answerable_odds(query: Query, scorers: Mapping[str, Scorer]) -> float:
 def confidence_features(ranking: Ranking, answerable: float) -> dict[str, float]:
     """The best path's evidence, and its lead."""
     query, best = ranking.query, ranking.best
-    features = best.hit.features | {name: float(own[best.position]) for name, own in best.hit.sentences.items()}
+    evidence = best.hit.features | {name: float(own[best.position]) for name, own in best.hit.sentences.items()}
     first, total = (max(sum(own), _LEAST) for own in (ranking.window.values(), map(np.sum, ranking.probabilities)))
     # A near miss has the passage's subject, and asks for something that no document names. A paraphrase has neither.
-    near_miss = 4 * features["covered"] * features["unknown"]
-    paraphrase = (1 - features["covered"]) ** 2 * (1 - features["follow_up"])
+    near_miss = 4 * evidence["covered"] * evidence["unknown"]
+    paraphrase = (1 - evidence["covered"]) ** 2 * (1 - evidence["follow_up"])
     is_factoid = float(bool(_FACTOID.match(query.completed)) and not query.asks_how_to)
     cosines = np.sort(np.concatenate([[0.0], *(hit.sentences["sentence_cosine"] for hit in ranking.hits[:3])]))
+    features = {name: evidence[name] for name in _PLAIN_FEATURES if name in evidence}
     features |= {
         "path_odds": math.log(first / max(1 - first, _LEAST)),
         "no_answer": math.log(max(1 - total, _LEAST)),
@@ -42,20 +48,25 @@ def confidence_features(ranking: Ranking, answerable: float) -> dict[str, float]
         "near_miss": near_miss,
         "factoid_near_miss": is_factoid * near_miss,
         "paraphrase": paraphrase,
-        "paraphrase_cosine": paraphrase * features["sentence_cosine"],
-        "paraphrase_lead": paraphrase * (features["sentence_cosine"] - cosines[-2]),
-        "paraphrase_reranker": paraphrase * features["top_sentence_reranker"],
-        "unrelated": min(features["top_sentence_reranker"] + 9, 0) * features["unknown"],
+        "paraphrase_cosine": paraphrase * evidence["sentence_cosine"],
+        "paraphrase_lead": paraphrase * (evidence["sentence_cosine"] - cosines[-2]),
+        "paraphrase_reranker": paraphrase * evidence["top_sentence_reranker"],
+        "unrelated": min(evidence["top_sentence_reranker"] + 9, 0) * evidence["unknown"],
     }
-    if "top_reader" in features:
-        denial = is_factoid * max(-features["top_reader"], 0) / -LOWEST_ODDS
+    if "top_reader" in evidence:
+        denial = is_factoid * max(-evidence["top_reader"], 0) / -LOWEST_ODDS
+        is_partial = evidence["unknown"] > 0 and evidence["covered"] > 0
+        # It is to be believed most on a question written out in full, and on a short sentence.
+        in_full = query.question.text[:1].isupper() and query.question.text.endswith("?")
+        is_short = len(best.plain) < _SHORT_SENTENCE
         features |= {
             "reader_denies": denial,
-            "reader_denies_unknown": denial * (features["unknown"] > 0) * (features["covered"] > 0),
-            "reader_denies_near_miss": denial * near_miss,
-            "reader_denies_match": denial * features["sentence_covers"],
-            "reader_denies_reranker": denial * max(features["top_sentence_reranker"], 0),
             "reader_denies_paraphrase": denial * paraphrase,
+            "reader_denies_partial": denial * is_partial,
+            "reader_denies_in_full": denial * in_full * (1 - paraphrase),
+            "reader_denies_partial_in_full": denial * is_partial * in_full,
+            "reader_denies_partial_in_short": denial * is_partial * is_short,
+            "reader_denies_reranker": denial * in_full * max(evidence["top_sentence_reranker"], 0),
         }
     return features
 

@@ -114,7 +114,8 @@ class Ranker:
     def _answer(self, ranking: Ranking) -> tuple[int, int] | None:
         span, features = ranking.spans.get(best := ranking.best), answer_features(ranking)
         offsets = (span.start, span.end) if span else None
-        if cell := pick_cell(ranking.query.question.terms, best.node.sentence, offsets):
+        cell = pick_cell(ranking.query.question.terms, best.node.sentence, offsets)
+        if cell and not ranking.query.features["yes_or_no"]:
             return cell
         if not offsets or is_superseded(ranking.query.completed, best.plain, *offsets):
             return None

@@ -4,14 +4,15 @@ import re
 
 _CLAUSE_END = re.compile(r"[;()]|,\s|\s(?=but\s|and\s(?:is|are|now)\b)")
 _FORMER = re.compile(
-    r"\b(?:used to|formerly|previously|originally|no longer|instead of|(?:up|down) from|at first)\b", re.IGNORECASE
+    r"\b(?:(?<!is )(?<!are )(?<!be )used to|formerly|previously|originally|no longer|instead of|(?:up|down) from|at first)\b",
+    re.IGNORECASE,
 )
 _CHANGED_FROM = re.compile(
     r"\b(?:chang|rais|ris|rose|increas|reduc|lower|cut|fell|fall|drop|mov|went|gone|extend|shorten)\w* (?:\w+ ){0,3}"
     r"from\W*$"
 )
-_NOW = re.compile(r"\b(?:now|nowadays|currently|today|since|from now on|these days)\b", re.IGNORECASE)
-_PAST = re.compile(r"\b(?:was|were|did|had|used to|old|former\w*|previous\w*|original\w*|before)\b", re.IGNORECASE)
+_NOW = re.compile(r"\b(?:now|nowadays|currently|today|from now on|these days)\b", re.IGNORECASE)
+_PAST = re.compile(r"\b(?:was|were|did|had|old|former\w*|previous\w*|original\w*|use to)\b", re.IGNORECASE)
 
 
 def is_superseded(question: str, sentence: str, start: int, end: int) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ...documents.outline import Node
+from ...documents.outline import LINE_END, Node
 from ...documents.passages import MAX_PASSAGE_LENGTH
 from ...documents.sentences import written_span
 from ..indexing.entries import Entry
@@ -56,7 +56,8 @@ def _stretch(index: Index, entry: Entry, nodes: Sequence[Node], focus: int) -> C
         start = max(start, min(focus, end) - MAX_PASSAGE_LENGTH)
         end = min(end, start + MAX_PASSAGE_LENGTH)
     text = index.text(entry.document, start, end)
-    line = nodes[0].line if index.listings[entry.document].has_lines else None
+    skipped = len(LINE_END.findall(nodes[0].text, 0, start - nodes[0].sentence.start))
+    line = nodes[0].line + skipped if index.listings[entry.document].has_lines else None
     citation = {"path": path, "start": start, "end": end, "text": text, "line": line, "page": nodes[0].sentence.page}
     row = next(filter(None, (node.sentence.row for node in nodes)), None)
     return citation | ({"row": row} if row else {}) | ({"ocr": True} if any(own.sentence.ocr for own in nodes) else {})

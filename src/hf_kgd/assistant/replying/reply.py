@@ -12,11 +12,12 @@ from ..indexing.index import Index
 from ..indexing.mentions import Mentions
 from ..ranking.results import Ranking
 from .citing import cite_passage, cite_source, cite_span, with_whole_values
-from .excerpt import SECTION_REACH, Excerpt, Section
+from .excerpt import Excerpt, excerpt_around
+from .section import REACH, Section
 from .wording import quote, reword
 
 SHOWN_PASSAGES, SHOWN_CANDIDATES = 3, 5
-UNSURE_FROM = 0.08  # Below this confidence the closest passages are hardly worth a look.
+UNSURE_FROM = 0.2  # Below this confidence the closest passages are hardly worth a look.
 UNSURE = "I'm not sure that the documents say. These passages come closest."
 NOT_FOUND = "I can't find that in the documents."
 NOTHING_MORE = "That is all I have on this. Ask me about something else."
@@ -45,7 +46,7 @@ class Replier:
             return Outcome(bare_reply("not_found", NOT_FOUND, explain))
         best, confidence = ranking.best, ranking.confidence
         probabilities = {place.node.number: probability for place, probability in ranking.window.items()}
-        excerpt = self._section(best.hit.entry).excerpt(best.node, probabilities, ranking.query.asks_how_to)
+        excerpt = excerpt_around(self._section(best.hit.entry), best.node, probabilities, ranking.query.asks_how_to)
         answer, words = _exact_answer(ranking)
         focus = answer["end"] if answer else 0
         if confidence >= min_confidence:
@@ -68,7 +69,7 @@ class Replier:
             return Outcome(bare_reply("not_found", NOTHING_MORE, explain))
         entry, node = place
         shown = {own.number: float(own is node) for own in entry.passage.nodes}
-        excerpt = self._section(entry).excerpt(node, shown, looks_back=False)
+        excerpt = excerpt_around(self._section(entry), node, shown, looks_back=False)
         following = self.index.neighbours(entry, 0, SHOWN_PASSAGES - 1)
         passages = [cite_passage(self.index, own, own.passage.nodes, own.id == entry.id) for own in following]
         reply: Reply = self._answered(excerpt, explain) | {"confidence": 1.0, "passages": passages}
@@ -87,7 +88,7 @@ class Replier:
         ]
 
     def _section(self, entry: Entry) -> Section:
-        return Section(entry, self.index.neighbours(entry, SECTION_REACH, SECTION_REACH))
+        return Section(entry, self.index.neighbours(entry, REACH, REACH))
 
     def _answered(self, excerpt: Excerpt, explain: bool, focus: int = 0) -> Reply:
         entry, runs = excerpt.entry, excerpt.runs

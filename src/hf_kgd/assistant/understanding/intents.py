@@ -8,6 +8,7 @@ import yaml
 
 _TABLE = yaml.safe_load(Path(__file__).with_name("intents.yaml").read_bytes())
 _INTENTS = {phrase: name for name, entry in _TABLE.items() for phrase in entry["phrases"]}
+_ACRONYM = re.compile(r"\b(?!OK\b)[A-Z]{2,3}\b")
 _PHRASE = re.compile("|".join(f"{re.escape(phrase)} " for phrase in sorted(_INTENTS, key=len, reverse=True)))
 
 
@@ -24,7 +25,7 @@ def intent_of(line: str) -> Intent | None:
     """
     words = "".join(f"{word} " for word in re.findall(r"[^\W_]+(?:'\w+)?", line.casefold().replace("\u2019", "'")))
     phrases = _PHRASE.findall(words)
-    if "".join(phrases) != words:
+    if "".join(phrases) != words or (_ACRONYM.search(line) and not line.isupper()):
         return None
     names = {_INTENTS[phrase.strip()] for phrase in phrases} or {"nod"}
     name = next(name for name in _TABLE if name in names)

@@ -29,7 +29,7 @@ greeting:
   phrases: [hi, hello, hey, hi there, hello there, good morning, good afternoon, good evening, how are you, how are you doing]
 nod:
   reply: Ask me about {documents}.
-  phrases: [ok, okay, "yes", "no", nope, never mind, all right, alright, i see, got it, great, cool, nice, perfect, good, wow,
+  phrases: [ok, okay, "yes", "no", nope, no more, never mind, all right, alright, i see, got it, great, cool, nice, perfect, good, wow,
     oh, interesting, really, makes sense]
 padding:
   phrases: [please, can you, could you, i'd like to, i want to, about that, about it, about this, a lot, so much, very much,

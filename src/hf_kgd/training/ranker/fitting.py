@@ -92,7 +92,7 @@ def fit_confidence(examples: Sequence[Example], scorers: dict[str, Scorer], with
         Choice(as_matrix(own, names)[None], [np.array([example.is_found])], weight)
         for example, own, weight in zip(examples, features, _weights(examples, _UNANSWERABLE_SHARE), strict=True)
     ]
-    return fit_scorer(names, choices, none_competes=True, decay=4e-3)
+    return fit_scorer(names, choices, none_competes=True, decay=1e-3)
 
 
 def fit_prior(examples: Sequence[Example]) -> dict[str, Scorer]:
