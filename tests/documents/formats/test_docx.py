@@ -146,7 +146,7 @@ def test_fields_shifted_runs_and_typed_notes_keep_their_values(plain):
         run("70") + run("2", raised) + run(" beds"),
         run("2", raised) + run("In May"),
     ]
-    assert plain("a.docx", written(*paragraphs)) == ["Add 2 1/3 μg", "10^3", "70 beds", "2 In May"]
+    assert plain("a.docx", written(*paragraphs)) == ["Add 2 1/3 μg", "10^3", "70 [power or note 2] beds", "2 In May"]
 
 
 def test_an_old_equation_is_named_as_unread(document):
@@ -158,3 +158,15 @@ def test_an_old_equation_is_named_as_unread(document):
 def test_a_short_notice_is_no_heading(plain, notice):
     assert plain("a.docx", written(run(notice, "<w:b/>"), run("Ring first."))) == [notice, "Ring first."]
     assert plain("a.txt", f"{notice}\n\nRing first.") == [notice, "Ring first."]
+
+
+def test_a_table_within_a_table_of_data_is_part_of_its_cell(plain):
+    def build(document):
+        table = document.add_table(3, 3)
+        for cell, text in zip(table._cells, ["Boat", "Fares", "Berth", "Gull", "", "North"], strict=False):
+            cell.text = text
+        adult, fare = table.cell(1, 1).add_table(1, 2).rows[0].cells
+        adult.text, fare.text = "adult", "4"
+        table.cell(1, 0).merge(table.cell(2, 0))
+
+    assert plain("a.docx", word_file(build)) == ["Boat: Gull, Fares: adult: 4, Berth: North."]

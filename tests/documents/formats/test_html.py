@@ -1,6 +1,7 @@
 import pytest
 
 from hf_kgd import InputError
+from hf_kgd.documents.formats import html_hidden
 from hf_kgd.documents.reading import read_document
 
 
@@ -124,7 +125,10 @@ def test_lists_nest_and_code_keeps_its_indentation(document):
         ),
         ("<style>.fee .was{text-decoration:line-through}</style><p><b class=was>9</b>", ["9"]),
         ("Pay <span class='small line-through'>9</span>7", ["Pay 7"]),
-        ("<p>70<sup>2</sup> beds in 9 m<sup>2</sup><p><sup>2</sup> In May", ["70 beds in 9 m^2", "2 In May"]),
+        (
+            "<p>70<sup>2</sup> beds in 9 m<sup>2</sup><p><sup>2</sup> In May",
+            ["70 [power or note 2] beds in 9 m^2", "2 In May"],
+        ),
         ("<p>70<sup>2</sup> and e<sup>x</sup>", ["70^2 and e^x"]),
         ("<p>Add 3<sup>1</sup>&frasl;4<p><sup>1</sup> Dry", ["Add 3 1\u20444", "1 Dry"]),
         ("<math><mfrac><mn>1</mn><mn>4</mn></mfrac></math>5", ["1/4 5"]),
@@ -172,3 +176,24 @@ def test_a_page_is_read_in_the_charset_that_it_declares_unless_one_is_named(docu
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_byte_order_mark_wins_over_a_pages_charset(plain, encoding):
     assert plain("a.html", "<meta charset=windows-1252>Café".encode(encoding)) == ["Café"]
+
+
+@pytest.mark.parametrize(
+    ("base", "expected"),
+    [
+        ("5", "5 [power or note 2]"),
+        ("(a+b)", "(a+b) [power or note 2]"),
+        ("mass / height", "mass / height [power or note 2]"),
+        ("9 metres", "9 metres^2"),
+        *((base, base) for base in ("$5", "5%", "in 2021", "in Wick")),
+    ],
+)
+def test_a_note_takes_no_power_away(plain, base, expected):
+    assert plain("a.html", f"<p>{base}<sup>2</sup><p><sup>2</sup> In May")[0] == expected
+
+
+def test_nested_menus_are_counted_once(plain, monkeypatch):
+    counted, count = [], html_hidden._Contents._counted
+    monkeypatch.setattr(html_hidden._Contents, "_counted", lambda self, one: counted.append(one) or count(self, one))
+    assert "Open daily." in plain("a.html", "<div class=menu>" * 50 + "<p>Open daily.</p>" + "<a href=/>Pier</a> " * 50)
+    assert len(counted) == len(set(counted))

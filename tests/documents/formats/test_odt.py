@@ -37,3 +37,9 @@ def test_a_repeated_row_cannot_pass_the_limit(read):
     row = f'<table:table-row table:number-rows-repeated="999999999">{cell}</table:table-row>'
     with pytest.raises(InputError, match="cells, which is the limit"):
         read("a.odt", odt(f"<table:table>{row}</table:table>"))
+
+
+def test_a_typed_mark_points_at_its_note(plain):
+    mark = '<text:span text:style-name="up">1</text:span>'
+    body = f"<text:p>70{mark} beds</text:p><text:p>{mark}In May</text:p>"
+    assert plain("a.odt", odt(body, STYLES)) == ["70 beds", "1 In May"]

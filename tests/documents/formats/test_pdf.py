@@ -190,10 +190,10 @@ def test_a_stacked_fraction_is_one_value(plain):
     assert plain("a.pdf", pdf(page)) == ["Add 3 1/4 cups."]
 
 
-def test_a_raised_number_is_no_power_if_a_footnote_has_it(plain):
+def test_a_raised_number_may_be_no_power_if_a_footnote_has_it(plain):
     page = b"BT /F0 11 Tf 72 700 Td (The inn on the quay has 70) Tj 4 Ts (2) Tj 0 Ts ( beds.) Tj ET "
     assert plain("a.pdf", pdf(page + line("2 In May.", 700, size=8))) == [
-        "The inn on the quay has 70 beds.",
+        "The inn on the quay has 70 [power or note 2] beds.",
         "2 In May.",
     ]
 

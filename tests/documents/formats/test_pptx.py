@@ -33,3 +33,17 @@ def test_slides_are_pages_under_their_titles(document):
     ]
     assert "- Gull\n\n  - Pay 7" in read.text
     assert "hidden slides are not read: 2" in read.warning
+
+
+def test_a_typed_mark_points_at_a_note_on_its_own_slide(plain):
+    def build(presentation):
+        for lines in [["$70", "^2"], ["^2", "In May"]], [["5", "^2"]]:
+            frame = presentation.slides.add_slide(presentation.slide_layouts[1]).placeholders[1].text_frame
+            for line in lines:
+                paragraph = frame.add_paragraph()
+                for text in line:
+                    run = paragraph.add_run()
+                    run.text = text.lstrip("^")
+                    run.font._element.set("baseline", "30000" if "^" in text else "0")
+
+    assert plain("a.pptx", deck(build)) == ["$70", "2 In May", "5^2"]

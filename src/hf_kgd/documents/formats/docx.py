@@ -13,7 +13,7 @@ from .equations import OFFICE_MATH, fraction, office_math_text
 from .inline import BOXES, SCRIPTS, in_font, joined, squeezed
 from .lists import paragraph
 from .table_headers import Cell
-from .tables import LONGEST_LABEL, bold_as_header, cell_text, table_parts
+from .tables import LONGEST_LABEL, bold_as_header, cell_text, is_layout, table_parts
 from .titles import is_title
 
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"  # repeats a text box
@@ -117,28 +117,46 @@ class _Reader:
         return True
 
     def _table(self, table: Any) -> Iterator[Part]:
-        if next(table.iterdescendants(W + "tbl"), None) is not None:  # The outer one lays out the page.
+        if _holds_table(table) and is_layout([list(map(_outline, _own(row, "tc"))) for row in _own(table, "tr")]):
             yield from self.parts(table)
         else:
             yield from table_parts(bold_as_header(self._rows(table)))
 
     def _rows(self, table: Any) -> Iterator[list[Cell]]:
         above: dict[int, Cell] = {}
-        for place, row in enumerate(table.iter(W + "tr")):
+        for place, row in enumerate(_own(table, "tr")):
             if child(row, "trPr", "del") is not None:
                 continue
             is_header = is_on(value(row, "trPr", "tblHeader"))
             is_header |= not place and self._styles.stresses_first_row(table)
             column = number(value(row, "trPr", "gridBefore"), 0)
             cells = {0: Cell("", columns=column)} if column else {}
-            for cell in row.iter(W + "tc"):
+            has_own_text = False
+            for cell in _own(row, "tc"):
                 text, is_label = cell_text(self.parts(cell)), is_header or self._is_bold(cell)
                 if value(cell, "tcPr", "vMerge") in ("", "continue") and column in above:
                     text, is_label = above[column].text[:LONGEST_LABEL].rstrip(), is_header or above[column].is_header
+                else:
+                    has_own_text |= bool(text)
                 cells[column] = Cell(text, is_label, max(1, number(value(cell, "tcPr", "gridSpan"), 1)))
                 column += cells[column].columns
             above = cells
-            yield list(cells.values())
+            if has_own_text:
+                yield list(cells.values())
+
+
+def _own(element: Any, name: str) -> Iterator[Any]:
+    """A table's rows or a row's cells, which a content control may wrap, and not those of an inner table."""
+    for one in element:
+        yield from [one] if one.tag == W + name else _own(one, name)
+
+
+def _holds_table(element: Any) -> bool:
+    return next(element.iterdescendants(W + "tbl"), None) is not None
+
+
+def _outline(cell: Any) -> str | None:
+    return None if _holds_table(cell) else "".join(one.text or "" for one in cell.iter(W + "t"))
 
 
 def _is_content(element: Any) -> bool:

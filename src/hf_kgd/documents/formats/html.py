@@ -217,7 +217,7 @@ def _rows(table: Any) -> Iterator[list[Cell]]:
     def cells(row: Any) -> Iterator[Cell]:
         for cell in row:
             is_header = (row.getparent().tag == "thead" or cell.tag == "th") if is_marked else _is_bold(cell)
-            yield Cell(cell_text(_parts(_flow(cell))), is_header, *_spans(cell))
+            yield Cell(cell_text(_parts(_flow(cell))), is_header, *cell_spans(cell))
 
     rows = (list(cells(row)) for row in table.iter("tr"))
     return rows if is_marked else bold_as_header(rows)
@@ -230,7 +230,8 @@ def _is_bold(element: Any) -> bool:
     return not is_bare and all(map(_is_bold, element))
 
 
-def _spans(cell: Any) -> tuple[int, int]:
+def cell_spans(cell: Any) -> tuple[int, int]:
+    """The columns and rows that an element covers, or that its attributes give."""
     # An outsize colspan is how authors say "the whole row".
     return max(min(_integer(cell.get("colspan"), 1), MAX_COLUMNS // 10), 1), _integer(cell.get("rowspan"), 1)
 

@@ -8,16 +8,21 @@ from itertools import groupby
 RAISED_NUMBER = re.compile(r"[-+\u2212\u2013]?\d+")  # It is read after a ^, since 10^6 is not 106.
 BOXES = {True: "☒", False: "☐"}
 TICKS = frozenset("✓✔✗✘☑☒☐")
-# A raised number here may mark a footnote. After 10, a letter or a unit's sign, it is a power whatever the notes are.
-NOTE_PLACE = r"(?:(?<=[^\W\d_]{4})|(?<=[\d%)€$£])(?<!\b10))"
 
+# A raised number after these is a power whatever the notes are: 10, a letter, or a unit.
+_BASE = re.compile(
+    r"(?:(?<![\d.,$€£])10|(?<![^\W\d_])(?:[^\W\d_]{1,3}|\w*met(?:re|er)s?|miles?|inch(?:es)?|feet|foot|yards?))\Z", re.I
+)
+# After these it is none: a word, a share, a price or a year.
+_NO_BASE = re.compile(r"(?:[^\W\d_]{4}\)?|[%€$£]\)?|[€$£] ?[\d.,]+|(?<![\d.,])(?:19|20)\d\d)\Z")
+_OPERATOR = re.compile(r"[=\u00d7\u00f7*] ?\w*\Z|[\w)] ?/ ?[^\W\d]+\Z")
 _NOTE_NUMBERS = re.compile(r"\d{1,3}(?:[,\u2013-] ?\d{1,3})*\s*")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|er|re|ème|e|o|[^\w+\u2212-]+)\W*", re.IGNORECASE)
 _SYMBOL_FONT = re.compile(r"(?:[A-Z]{6}\+)?(symbol|webdings|wingdings)[ -]?([23])?(?:mt|-regular)?", re.IGNORECASE)
 _PRIVATE = re.compile(r"[\uf020-\uf0ff]")
 _WINGDINGS = "\uf04a\uf076\uf0a7\uf0a8\uf0d8\uf0e0\uf0e8\uf0fb\uf0fc\uf0fd\uf0fe"
 # Few fonts and no vocabularies have Unicode's exact copies of these dingbats.
-_COMMON = str.maketrans("🗶🗴🗸🗹🗷🗵⌧⮽🞎🞏", "✗✗✓☑☒☒☒☒☐☐")
+_COMMON = str.maketrans("🗶🗴🗸🗹🗷🗵⌧⮽🞎🞏□", "✗✗✓☑☒☒☒☒☐☐☐")
 
 
 class Raised(str):
@@ -35,17 +40,31 @@ class Formula(str):
 SCRIPTS: dict[str, type[str]] = {"superscript": Raised, "subscript": Lowered}  # by Office's names
 
 
-def is_note_mark(raised: str, before: str, notes: Container[str]) -> bool:
-    """Whether a raised run was typed to point at notes, of which `notes` are the opening marks.
+def note_mark(raised: str, before: str, notes: Container[str]) -> str | None:
+    """What to read for a raised run that may be typed to point at notes, or None if it cannot be.
 
-    >>> [is_note_mark("2", before, {"2"}) for before in ("Beds: 70", "in Wick", "70 m", "10")]
-    [True, True, False, False]
+    `notes` are their opening marks. A run that may as well be a power says so.
+
+    >>> [note_mark("2", before, {"2"}) for before in ("in Wick", "at $70", "Beds: 70", "70 m", "10")]
+    ['', '', ' [power or note 2]', None, None]
     """
-    return all(mark.strip() in notes for mark in raised.split(",")) and bool(re.search(rf"{NOTE_PLACE}\Z", before[-5:]))
+    before, marks = before[-30:], [mark.strip() for mark in raised.split(",")]
+    if not all(mark in notes for mark in marks) or _BASE.search(before) or not re.search(r"[\w%)€$£]\Z", before):
+        return None
+    is_mark = marks[1:] or marks == ["1"] or not any(map(str.isalnum, marks[0]))
+    if is_mark or (_NO_BASE.search(before) and not _OPERATOR.search(before)):
+        return ""
+    return f" [power or note {marks[0]}]"
+
+
+def opening_marks(paragraphs: Iterable[Iterable[str]]) -> set[str]:
+    """The raised runs with which typed notes open."""
+    firsts = (next((run for run in runs if run.strip()), "") for runs in paragraphs)
+    return {first.strip() for first in firsts if isinstance(first, Raised)}
 
 
 def joined(runs: Iterable[str], notes: Container[str] = ()) -> str:
-    """`notes` are as for `is_note_mark`.
+    """`notes` are as for `note_mark`.
 
     >>> joined(["On the 1", Raised("st"), " it was 10", Raised("-"), Raised("12"), " m.", Raised("4")])
     'On the 1st it was 10^-12 m.'
@@ -63,8 +82,10 @@ def joined(runs: Iterable[str], notes: Container[str] = ()) -> str:
                 text = f" {text}"
             elif not before:  # It opens a footnote.
                 text = f"{text} "
-            elif (before in '.,;:!?"\u201d' and _NOTE_NUMBERS.fullmatch(text)) or is_note_mark(text, pieces[-1], notes):
+            elif before in '.,;:!?"\u201d' and _NOTE_NUMBERS.fullmatch(text):
                 text = text[len(text.rstrip()) :]
+            elif notes and (mark := note_mark(text, pieces[-1], notes)) is not None:
+                text = mark + text[len(text.rstrip()) :]
             elif RAISED_NUMBER.match(text) or (before.isalnum() and text[0] != " " and not _ORDINAL.fullmatch(text)):
                 text = f"^{text}"
         elif kind is Lowered and before.isdigit() and text[0].isalnum():

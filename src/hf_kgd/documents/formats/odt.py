@@ -10,10 +10,10 @@ from ...errors import InputError
 from .archives import number, opened, parsed
 from .blocks import Part
 from .equations import mathml_text
-from .inline import Lowered, Raised, in_font, joined, squeezed
+from .inline import Lowered, Raised, in_font, joined, opening_marks, squeezed
 from .lists import bullet, numeral, paragraph
 from .table_headers import Cell
-from .tables import MAX_COLUMNS, bold_as_header, cell_text, check_size, table_parts
+from .tables import MAX_COLUMNS, bold_as_header, cell_text, check_size, is_layout, table_parts
 from .titles import is_title
 
 _TEXT, _TABLE, _STYLE, _DRAW = (
@@ -65,6 +65,10 @@ class _Reader:
                 name = style.get(_STYLE + "name") if style.tag == _TEXT + "list-style" else ""
                 for level in style:
                     self._levels[name, number(level.get(_TEXT + "level"), 1) - 1] = self._own_settings(level)
+        self._note_marks = set[str]()
+        if any(style.get("text-position", "0")[0] != "0" for style in self._styles.values()):
+            paragraphs = (self._runs(one, self._settings(one), []) for one in roots[-1].iter(_TEXT + "p"))
+            self._note_marks = opening_marks((text for text, _ in runs) for runs in paragraphs)
 
     def parts(self, container: Any) -> Iterator[Part]:
         for child in container:
@@ -72,7 +76,7 @@ class _Reader:
                 yield from self._paragraph(child)
             elif child.tag == _TEXT + "list":
                 yield from self._list(child, "", self._list_counts(child), 0)
-            elif child.tag == _TABLE + "table" and next(child.iterdescendants(child.tag), None) is None:
+            elif child.tag == _TABLE + "table" and not _is_layout(child):
                 yield from table_parts(bold_as_header(self._rows(child)))
             elif _name(child.tag) not in _NOT_TEXT and child.get(_TEXT + "display") != "none":
                 yield from self.parts(child)
@@ -98,7 +102,7 @@ class _Reader:
     def _paragraph(self, element: Any, marker: str | None = None, depth: int = 0) -> Iterator[Part]:
         boxes: list[Any] = []
         style = self._settings(element)
-        written = joined(text for text, _ in self._runs(element, style, boxes))
+        written = joined((text for text, _ in self._runs(element, style, boxes)), self._note_marks)
         text = squeezed(written)
         if element.tag == _TEXT + "h":
             level = min(max(number(element.get(_TEXT + "outline-level"), 1), 1), _LEVELS)
@@ -187,7 +191,7 @@ class _Reader:
         return f"{level.get('num-prefix', '')}{numerals}{level.get('num-suffix', '')}".strip() if numerals else ""
 
     def _rows(self, table: Any) -> Iterator[list[Cell]]:
-        for row in table.iter(_TABLE + "table-row"):
+        for row in _own_rows(table):
             is_header, cells = row.getparent().tag == _TABLE + "table-header-rows", list[Cell]()
             for cell in row.iterchildren(_TABLE + "table-cell"):
                 columns, rows, times = (
@@ -200,6 +204,20 @@ class _Reader:
             times = number(row.get(_TABLE + "number-rows-repeated"), 1) if any(cell.text for cell in cells) else 1
             check_size(0, times * len(cells))
             yield from repeat(cells, times)
+
+
+def _own_rows(table: Any) -> Iterator[Any]:
+    """Not those of an inner table."""
+    for one in table:
+        yield from [one] if one.tag == _TABLE + "table-row" else _own_rows(one)
+
+
+def _is_layout(table: Any) -> bool:
+    def outline(cell: Any) -> str | None:
+        return "".join(cell.itertext()).strip() if cell.find(f".//{table.tag}") is None else None
+
+    rows = (list(map(outline, row.iterchildren(_TABLE + "table-cell"))) for row in _own_rows(table))
+    return table.find(f".//{table.tag}") is not None and is_layout(list(rows))
 
 
 def _run(text: str | None, style: _Settings) -> str:

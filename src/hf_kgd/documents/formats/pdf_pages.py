@@ -16,11 +16,12 @@ from tqdm import tqdm
 from ...errors import InputError, first_line
 from . import pdf_ocr
 from .equations import fraction
-from .inline import NOTE_PLACE, Lowered, Raised, in_font, joined, without_private_codes
+from .inline import Lowered, Raised, in_font, joined, note_mark, without_private_codes
 from .pdf_drawings import Drawings
 from .pdf_forms import read_annotations, with_fields
 from .pdf_fractions import fractions
 from .pdf_lines import Line, Page, Word
+from .pdf_symbols import in_open_symbol
 
 MAX_PAGES = 5000
 MAX_CHARACTERS = 15_000_000
@@ -32,7 +33,7 @@ _LINE = re.compile(rf"[^\r\n{_HYPHEN}]+{_HYPHEN}?")
 _WORD = re.compile(r"[^\s\0-\x1f]+")
 _NOTE_NUMBER = re.compile(r"\d{1,3}(?=[^\W\d_])")
 _RUN_END = re.compile(r"(?<=.)(?:\d(?!\w)|(?<=\d)[^\W\d](?!\w))")  # where a power or a note's mark would end
-_NOTE_MARK = re.compile(rf"{NOTE_PLACE}\^(\d{{1,3}})(?:,\d{{1,3}})*")
+_NOTE_MARK = re.compile(r"\^(\d{1,3})(?:,\d{1,3})*")
 _SYMBOL = re.compile(r"[\uf020-\uf0ff]|\A[\xa1-\xff]\Z")
 _LETTER = re.compile(r"[A-Za-z]")
 _GREEK_FONT = re.compile(r"(?:[A-Z]{6}\+)?(?:Open)?Symbol(?:MT)?")
@@ -94,13 +95,16 @@ def _rejoined(pieces: Iterator[Line]) -> list[Line]:
 
 
 def _without_note_marks(lines: list[Line]) -> list[Line]:
-    """A raised number is no power if a footnote lower on the page starts with it."""
+    """A raised number may be no power if a footnote lower on the page starts with it."""
     notes = {line.words[0].text.partition(" ")[0].rstrip("."): line for line in lines if line.text[0].isdigit()}
 
     def cleaned(line: Line) -> Line:
         def kept(mark: re.Match[str]) -> str:
             note = notes.get(mark[1])
-            return "" if note and note.y > line.y and (note.size < line.size or " " in note.words[0].text) else mark[0]
+            if not note or note.y <= line.y or (note.size >= line.size and " " not in note.words[0].text):
+                return mark[0]
+            read = note_mark(mark[0][1:], mark.string[: mark.start()], mark[0][1:].split(","))
+            return mark[0] if read is None else read
 
         return replace(line, words=[word._replace(text=_NOTE_MARK.sub(kept, word.text)) for word in line.words])
 
@@ -217,7 +221,7 @@ class _Characters:
         if self._drawings.has_symbol_font:
             word = _LETTER.sub(lambda letter: self._in_symbol_font(letter[0], start + letter.start()), word)
         if not word.isascii():
-            word = _SYMBOL.sub(lambda sign: in_font(sign[0], self._font_name(start + sign.start())), word)
+            word = _SYMBOL.sub(lambda sign: self._sign(sign[0], start + sign.start()), word)
             word = without_private_codes(word)
         if (number := _NOTE_NUMBER.match(word)) and self._script(start, start + number.end()) is Raised:
             word = f"{number[0]} {word[number.end() :]}"  # It opens a footnote, and is not part of the first word.
@@ -226,6 +230,13 @@ class _Characters:
         if word.isascii():
             return word
         return word.translate(_SPELLINGS).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+    def _sign(self, code: str, index: int) -> str:
+        if not (font := self._font_name(index)).endswith("OpenSymbol") or not (size := self._size(index)):
+            return in_font(code, font)
+        left, right, bottom, top = box = [ctypes.c_double() for _ in range(4)]
+        pdfium.FPDFText_GetCharBox(self._page, index, *box)
+        return in_open_symbol(code, (right.value - left.value) / size, (top.value - bottom.value) / size)
 
     def _in_symbol_font(self, letter: str, index: int) -> str:
         """LibreOffice draws Symbol's μ with OpenSymbol, and still calls it m."""

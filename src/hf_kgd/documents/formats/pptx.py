@@ -12,7 +12,7 @@ from xlfmt import format_value
 from .archives import number, opened, parsed, transitional
 from .blocks import Part, Unread, one_line
 from .equations import OFFICE_MATH, office_math_text
-from .inline import Lowered, Raised, in_font, joined, squeezed
+from .inline import Lowered, Raised, in_font, joined, opening_marks, squeezed
 from .lists import bullet, numeral, paragraph
 from .table_headers import Cell
 from .tables import cell_text, check_size, table_parts
@@ -42,12 +42,13 @@ def pptx_parts(content: bytes) -> Iterator[Part | Unread]:
 
 def _slide(slide: Any, page: int) -> Iterator[Part]:
     title = slide.shapes.title
-    heading = "" if title is None else one_line(" ".join(part.text for part in _paragraphs(title.element)))
-    parts = list(_shapes([shape for shape in slide.shapes if shape != title]))
+    marks = opening_marks(map(_run, one) for one in slide.element.iter(_A + "p"))
+    heading = "" if title is None else one_line(" ".join(part.text for part in _paragraphs(title.element, marks)))
+    parts = list(_shapes([shape for shape in slide.shapes if shape != title], marks))
     for choice in slide.element.iterfind(f"*/*/*/{_CHOICE}"):  # Shapes with equations, which python-pptx skips.
-        parts += _paragraphs(choice)
+        parts += _paragraphs(choice, marks)
     if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
-        parts += _paragraphs(notes.element)
+        parts += _paragraphs(notes.element, marks)
     if heading or any(part.text for part in parts):
         yield Part(heading or f"Slide {page}", "heading")
     # Many titles state the slide's point, and a heading cannot be an answer.
@@ -56,28 +57,33 @@ def _slide(slide: Any, page: int) -> Iterator[Part]:
     yield from parts
 
 
-def _shapes(shapes: list[Any]) -> Iterator[Part]:
+def _shapes(shapes: list[Any], marks: set[str]) -> Iterator[Part]:
     """From the top down. The file lists them from the back to the front."""
     for shape in sorted(shapes, key=lambda shape: (round((shape.top or 0) / 200_000), shape.left or 0)):
         kind = shape.placeholder_format.type if shape.is_placeholder else None
         if kind in _RUNNING or shape.element.xpath("*/p:cNvPr[@hidden='1' or @hidden='true']"):
             continue
         if isinstance(shape, GroupShape):
-            yield from _shapes(list(shape.shapes))
+            yield from _shapes(list(shape.shapes), marks)
         elif getattr(shape, "has_table", False):
-            yield from table_parts(_rows(shape.table))
+            yield from table_parts(_rows(shape.table, marks))
         elif getattr(shape, "has_chart", False):
-            yield from _chart(shape.chart)
+            yield from _chart(shape.chart, marks)
         elif (diagram := shape.element.find(f".//{_DIAGRAM}")) is not None:
-            yield from _paragraphs(parsed(shape.part.related_part(diagram.get(_DIAGRAM_DATA)).blob), has_bullets=True)
+            yield from _paragraphs(
+                parsed(shape.part.related_part(diagram.get(_DIAGRAM_DATA)).blob), marks, has_bullets=True
+            )
         else:
-            yield from _paragraphs(shape.element, has_bullets=kind in (PP_PLACEHOLDER.OBJECT, PP_PLACEHOLDER.BODY))
+            yield from _paragraphs(
+                shape.element, marks, has_bullets=kind in (PP_PLACEHOLDER.OBJECT, PP_PLACEHOLDER.BODY)
+            )
 
 
-def _paragraphs(shape: Any, has_bullets: bool = False) -> Iterator[Part]:
+def _paragraphs(shape: Any, marks: set[str], has_bullets: bool = False) -> Iterator[Part]:
+    """`marks` are those with which the slide's typed notes open."""
     counts: dict[int, int] = {}
     for element in shape.iter(_A + "p"):
-        if not (text := squeezed(joined(map(_run, element)))):
+        if not (text := squeezed(joined(map(_run, element), marks))):
             continue
         settings = {one.tag[len(_A) :]: one for one in element.iterfind(f"{_A}pPr/*")}
         depth = min(max((number(one.get("lvl"), 0) for one in element.iterfind(_A + "pPr")), default=0), 8)
@@ -111,11 +117,11 @@ def _run(element: Any) -> str:
     return Raised(text) if shift > 0 else Lowered(text) if shift < 0 else text
 
 
-def _rows(table: Any) -> Iterator[list[Cell]]:
+def _rows(table: Any, marks: set[str]) -> Iterator[list[Cell]]:
     for place, row in enumerate(table.rows):
         yield [
             Cell(
-                cell_text(_paragraphs(cell._tc)),
+                cell_text(_paragraphs(cell._tc, marks)),
                 (not place and table.first_row) or (not column and table.first_col),
                 max(cell.span_width, 1),
                 cell.span_height,
@@ -125,9 +131,9 @@ def _rows(table: Any) -> Iterator[list[Cell]]:
         ]
 
 
-def _chart(chart: Any) -> Iterator[Part]:
+def _chart(chart: Any, marks: set[str]) -> Iterator[Part]:
     """Its titles, and the numbers that it draws as a table."""
-    yield from _paragraphs(chart.element)
+    yield from _paragraphs(chart.element, marks)
     for plot in chart.element.xpath("c:chart/c:plotArea/*[c:ser/c:cat]"):
         series = plot.findall("{*}ser")
         labels = _points(series[0].find("{*}cat"))

@@ -76,13 +76,23 @@ def bold_as_header(rows: Iterable[list[Cell]]) -> Iterator[list[Cell]]:
         is_top = is_top and (is_bold or len(cells) == 1)
 
 
+def is_layout(rows: list[list[str | None]]) -> bool:
+    """Whether a table that holds another lays out the page. Each cell is its text, or None if it holds a table.
+
+    One that opens with a row of short names holds data, and the inner table is part of a value.
+    """
+    if all(text is not None for row in rows for text in row):
+        return False
+    return len(rows) < 2 or len(rows[0]) < 2 or not all(text and len(text) <= 40 for text in rows[0])
+
+
 def table_parts(rows: Iterable[list[Cell]]) -> Iterator[Part]:
     """
     >>> rows = [["Ticket", "Price"], ["Adult", "18"], ["Child", "9"]]
     >>> [part.text for part in table_parts([Cell(text) for text in row] for row in rows)]
     ['Ticket: Adult, Price: 18.', 'Ticket: Child, Price: 9.']
     """
-    return grid_parts([_with_signs(row) for row in _grid(rows)])
+    return grid_parts([_with_signs(row) for row in grid(rows)])
 
 
 def grid_parts(rows: list[Row], expects_header: bool = False) -> Iterator[Part]:
@@ -173,8 +183,8 @@ def _fields(rows: list[Row]) -> Iterator[Part]:
         yield from map(unlabelled, fields.values())
 
 
-def _grid(rows: Iterable[list[Cell]]) -> Iterator[Row]:
-    """A cell that spans rows is in each of them."""
+def grid(rows: Iterable[list[Cell]]) -> Iterator[Row]:
+    """A cell that spans rows is in each of them that holds anything else."""
     hanging: Row = {}
     count = characters = 0
     for cells in rows:
@@ -193,8 +203,8 @@ def _grid(rows: Iterable[list[Cell]]) -> Iterator[Row]:
             for column, cell in row.items()
             if cell.rows > 1
         }
-        if filled := {column: row[column] for column in sorted(row) if row[column].text}:
-            yield filled
+        if any(cell.text for cell in cells):
+            yield {column: row[column] for column in sorted(row) if row[column].text}
 
 
 def _with_signs(row: Row) -> Row:
