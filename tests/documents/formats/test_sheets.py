@@ -149,3 +149,15 @@ def test_bold_labels_make_a_form(plain):
             sheet.cell(sheet.max_row, 1).font = Font(bold=True)
 
     assert plain("a.xlsx", workbook(build)) == ["Tenant: Ada Reed", "Rent: 900", "Rate: 0.00001"]
+
+
+def test_a_header_met_before_starts_a_table_and_a_margin_is_no_column(plain):
+    text = "boat,hull\ngull,oak,,ask first\n,,,cash only\n\nCrew\nname,post\nreed,mate\n\nboat,hull\ntern,ash"
+    assert plain("a.xlsx", sheet_of(text)) == [
+        "boat: gull, hull: oak.",
+        "ask first",
+        "cash only",
+        "Crew",
+        "name: reed, post: mate.",
+        "boat: tern, hull: ash.",
+    ]

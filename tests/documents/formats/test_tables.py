@@ -80,3 +80,28 @@ def test_spans_cannot_multiply_a_table_past_the_limit(read, monkeypatch):
     monkeypatch.setattr(tables, "MAX_CELLS", 1000)
     with pytest.raises(InputError, match="more than 1,000 cells"):
         read("a.html", "<table><tr>" + "<td rowspan=999>a" * 50 + "<tr>" * 50)
+
+
+@pytest.mark.parametrize(("name", "write"), [("a.html", html), ("a.csv", lambda *rows: "\n".join(rows))])
+@pytest.mark.parametrize(
+    ("rows", "first"),
+    [
+        (["Tenant|Ada Reed", "Rent|900"], "Tenant: Ada Reed"),
+        (["Client|Smith & Sons", "Boats|9", "Berths|18"], "Client: Smith & Sons"),
+        (["Boat|Gull", "Seats|4", "Hull|oak"], "Boat: Gull"),
+        (["Tenant|Monthly Rent", "Reed|900", "Voss|800"], "Tenant: Reed, Monthly Rent: 900."),
+        (["Tenant|Parking Bay", "Ada Reed|9", "Tom Voss|8"], "Tenant: Ada Reed, Parking Bay: 9."),
+        (["Country|Life Expectancy", "Peru|77", "Chad|53"], "Country: Peru, Life Expectancy: 77."),
+        (["Port|2021|2022", "Wick|1950|2010"], "Port: Wick, 2021: 1950, 2022: 2010."),
+        (["Port|1850|1860|1870", "Wick|5|9|7"], "Port: Wick, 1850: 5, 1860: 9, 1870: 7."),
+        (["2021|2022", "5|9"], "2021: 5, 2022: 9."),
+        (["Size|38|40|42|44", "Coat|5|9|7|7"], "Size: Coat, 38: 5, 40: 9, 42: 7, 44: 7."),
+        (["Reed|2021|2022", "Voss|2018|2019"], "Reed; 2021; 2022"),
+    ],
+)
+def test_an_unmarked_first_row_is_names_or_values(plain, name, write, rows, first):
+    assert plain(name, write(*rows))[0] == first
+
+
+def test_a_row_that_only_continues_merged_cells_is_not_repeated(plain):
+    assert plain("a.html", "<table><tr><td rowspan=2>Gull<td>4<tr><td></table>") == ["Gull: 4"]

@@ -20,11 +20,13 @@ from .tables import grid_parts, unlabelled
 def sheet_parts(rows: list[Row]) -> Iterator[Part]:
     """Each cell must know its `line`."""
     for stacked in _stacked(rows):
-        for table in _side_by_side(stacked):
+        tables, margin = _without_margin(stacked)
+        for table in _side_by_side(tables):
             start, end = _body(table)
             yield from map(unlabelled, table[:start])
             yield from grid_parts(_marked_at_top(table[start:end]), expects_header=True)
             yield from map(unlabelled, table[end:])
+        yield from map(unlabelled, margin)
 
 
 def _line(row: Row) -> int:
@@ -45,6 +47,7 @@ def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
     """A new table starts after an empty row, with titles or without, if its first row is a header."""
     start, wide = 0, list[Row]()  # the table's first rows that have several cells
     is_grouped = False  # whether lone cells name groups of its rows
+    headers = set[tuple[str, ...]]()  # the first row of each table so far
     gap = None  # the first row after an empty one, since the last row of several cells
     for number, row in enumerate(rows):
         if number and gap is None and _is_parted(rows[number - 1], row):
@@ -54,10 +57,15 @@ def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
         has_title = len(rows[number - 1]) == 1
         is_after_table = len(wide) > 1 or any(map(_is_field, wide))
         is_titled = has_title and not is_grouped
-        if gap is not None and is_after_table and _is_new_header(wide, rows[number : number + 10], is_titled):
+        texts = tuple(cell.text for cell in row.values())
+        if gap is not None and (
+            texts in headers or (is_after_table and _is_new_header(wide, rows[number : number + 10], is_titled))
+        ):
             yield rows[start:gap]
             start, wide, is_grouped = gap, [], False
         is_grouped |= has_title and len(wide) == 1
+        if not wide and not any(map(is_figure, row.values())) and not _is_field(row):
+            headers.add(texts)
         if len(wide) < 20:
             wide.append(row)
         gap = None
@@ -77,6 +85,17 @@ def _is_new_header(above: list[Row], rows: list[Row], has_title: bool) -> bool:
     repeats = any(above[0][column].text == top[column].text for column in top.keys() & above[0].keys())
     is_wider = bool(top.keys() - {column for row in above for column in row})
     return has_title or repeats or is_wider or bool(names & (figure_columns(above[1:]) | figure_columns(body)))
+
+
+def _without_margin(rows: list[Row]) -> tuple[list[Row], list[Row]]:
+    """The table, and the notes beside it: they stand past an empty column, have no name, and run past its end."""
+    used = sorted({column for row in rows for column in row})
+    if len(used) < 3 or (last := used[-1]) == used[-2] + 1 or rows[-1].keys() != {last}:
+        return rows, []
+    if last in next((row for row in rows if len(row) > 1), {last}):
+        return rows, []
+    table = ({column: cell for column, cell in row.items() if column != last} for row in rows)
+    return list(filter(None, table)), [{last: row[last]} for row in rows if last in row]
 
 
 def _side_by_side(rows: list[Row]) -> list[list[Row]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 MOST_HEADER_ROWS = 5
@@ -20,6 +21,17 @@ _FIELD = re.compile(
     re.IGNORECASE,
 )
 _SECOND_COLUMN = re.compile(r"(?:description|definition|meaning|purpose|answer|detail|note|role)s?", re.IGNORECASE)
+_PARTY = re.compile(
+    r"(?:.* )?(?:tenant|landlord|client|customer|employee|employer|applicant|patient|student|guest|member|buyer|seller"
+    r"|supplier|vendor|contractor|contact|holder|insured|borrower|lender|payee|recipient|sender|from|to|by)",
+    re.IGNORECASE,
+)
+_MEASURE = re.compile(
+    r"\b(?:price|cost|fee|fare|rate|rent|salary|pay|paid|due|amount|total|sum|balance|value|count|quantity|score|sale"
+    r"|revenue|budget|hour|day|year|age|size|weight|share|point|level|result|type|code)s?\b",
+    re.IGNORECASE,
+)
+_PROPER_NAME = re.compile(r"[^\W\d_a-z][\w.'\u2019-]*(?: (?:&|[a-z]{2,3}|[^\W\d_a-z][\w.'\u2019-]*))+")
 _SAMPLE = 30  # rows that show what a column holds
 
 
@@ -110,9 +122,11 @@ def is_form(rows: Sequence[Row]) -> bool:
         return False
     if 2 * sum(bool(_FIELD.fullmatch(cell.text)) for cell in below) > len(below):
         return True
+    if len(used) == 2:
+        return _opens_with_value([(row[used[0]], row[used[1]]) for row in rows])
     # A table's column holds one kind of value, and its header no number.
     numbered = [value for _, value in pairs if value in rows[0] and is_figure(rows[0][value])]
-    return len(used) > 2 and any(row[at].text[0].isalpha() for at in numbered for row in rows if at in row)
+    return any(row[at].text[0].isalpha() for at in numbered for row in rows if at in row)
 
 
 def is_sideways(rows: Sequence[Row]) -> bool:
@@ -123,6 +137,33 @@ def is_sideways(rows: Sequence[Row]) -> bool:
     return all(
         left in row and all(cell.is_header == (column == left) for column, cell in row.items()) for row in rows
     ) and all(cell.columns == 1 for row in rows for cell in row.values())
+
+
+def _opens_with_value(pairs: list[tuple[Cell, Cell]]) -> bool:
+    """Whether the first of these rows gives a value as the rest do, and does not name the columns."""
+    (label, top), *below = pairs
+    if _MEASURE.search(top.text) or _SECOND_COLUMN.fullmatch(top.text) or _is_period(top):
+        return False
+    figures = [bool(_FIGURE.match(value.text)) for _, value in below if not is_placeholder(value)]
+    if figures and 1 / 3 <= sum(figures) / len(figures) <= 2 / 3:  # A table's column holds one kind of value.
+        return True
+    # "Tenant" is followed by a name: beside it in a form, and under it in a table.
+    names_below = sum(bool(_PROPER_NAME.fullmatch(one.text)) and not _MEASURE.search(one.text) for one, _ in below)
+    are_labels = all(_MEASURE.search(one.text) or _FIELD.fullmatch(one.text) for one, _ in below)
+    if _PARTY.fullmatch(label.text) and _PROPER_NAME.fullmatch(top.text) and not names_below:
+        return bool(below)
+    return bool(below and are_labels and (_PARTY.fullmatch(label.text) or _FIELD.fullmatch(label.text)))
+
+
+def _is_scale(row: Row) -> bool:
+    """Whether it ends in numbers at even steps: years, or at least four others, such as sizes."""
+    texts = [cell.text for cell in row.values()]
+    numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 10]
+    if len(numbers) < 2 or not all(map(str.isdecimal, texts[-len(numbers) :])):
+        return False
+    steps = {two - one for one, two in pairwise(numbers)}
+    are_years = all(1500 < number < 2200 for number in numbers) and (len(numbers) > 2 or steps <= {1, -1, 5, 10})
+    return len(steps) == 1 and 0 not in steps and (are_years or len(numbers) > 3)
 
 
 def _is_period(cell: Cell) -> bool:
@@ -137,6 +178,8 @@ def _looks_like_header(top: Row, body: Sequence[Row], is_expected: bool) -> bool
     """Two columns may as well be keys and values, unless one holds numbers."""
     if not body:
         return False
+    if _is_scale(top) and 2 * sum(map(_is_scale, body)) < len(body):
+        return True
     numeric, has_corner = figure_columns(body), min(top) <= min(map(min, body))
     names_figures = any(column in numeric and not is_figure(cell) for column, cell in top.items())
     dated = [column for column, cell in top.items() if _is_period(cell)]
