@@ -138,3 +138,80 @@ def test_a_line_runs_on_into_a_name_or_a_number(plain, text):
 
 def test_a_line_that_ends_in_a_persons_title_goes_on(plain):
     assert plain("a.txt", "Ask Dr.\nReed today.") == ["Ask Dr. Reed today."]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Keep the fish at\n- 18 degrees.",
+        "The cold room reads\n- 18 today.",
+        "Cold room\n-18 degrees.",
+        "It lies between\n- 18 and\n- 20 degrees.",
+        "The error is\r\n+ 0.5 mm.",
+        "- Keep the fish at\n  - 18 degrees.",
+        "Our director, Maria\nLopez, signed it.",
+        "Please call Maria\nLopez today.",
+    ],
+)
+def test_a_short_line_parts_no_sign_and_no_name(plain, name, text):
+    assert plain(name, text) == [" ".join(text.removeprefix("- ").split())]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It applies to\n- 2 adults\n- 3 children", ["It applies to", "2 adults", "3 children"]),
+        ("Bring:\n- 2 eggs", ["Bring:", "2 eggs"]),
+        ("- Fruit\n  - 2 pears", ["Fruit", "2 pears"]),
+        ("- eggs and\n- 2 pears", ["eggs and", "2 pears"]),
+        ("NET SALES\nSales rose.", ["NET SALES", "Sales rose."]),
+        ("Ada Reed\nHarbour Road\nWick", ["Ada Reed", "Harbour Road", "Wick"]),
+        ("Ada Reed  \nManager of the quay.", ["Ada Reed", "Manager of the quay."]),
+    ],
+)
+def test_separate_entries_stay_apart(plain, name, text, expected):
+    assert plain(name, text) == expected
+
+
+def test_a_soft_break_in_markdown_ends_no_sentence(plain):
+    assert plain("a.md", "Contact Maria\nLopez for keys.") == ["Contact Maria Lopez for keys."]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(("gap", "between"), [("\n", "\n"), ("\n", "\n\n"), ("\n\n", "\n\n")])
+def test_a_definition_follows_its_term(line_end, gap, between):
+    text = f"**Bail**{gap}: 9 euros{gap}:   in cash{between}Key{gap}: at the\n  desk\n\nThe end.".replace(
+        "\n", line_end
+    )
+    found = split_sentences(text, markdown=True)
+    assert [one.plain for one in found] == ["Bail: 9 euros", "Bail: in cash", "Key: at the desk", "The end."]
+    assert text[slice(*written_span(text, found[1], 9, 13))] == "cash"
+
+
+@pytest.mark.parametrize("gap", ["", "\n", "\n\n", "\n\n    "])
+def test_an_html_table_in_markdown_has_its_names(gap):
+    rows = [
+        "<th>Boat<th>Day<th>Fare",
+        "<td rowspan=2> Gull </td><td>Mon<td><s>3</s> <b>4</b>",
+        "<td>Tue<td>5</td></tr>",
+    ]
+    text = f"<table><caption>Fares</caption>{gap}<tr>{f'{gap}<tr>'.join(rows)}{gap}</table>\nCash only.\n\nThe end."
+    found = split_sentences(text, markdown=True)
+    expected = ["Fares", "Boat: Gull, Day: Mon, Fare: 4.", "Boat: Gull, Day: Tue, Fare: 5.", "Cash only.", "The end."]
+    assert [one.plain for one in found] == expected
+    assert text[slice(*written_span(text, found[2], 28, 29))] == "5"
+
+
+def test_a_header_with_no_rows_is_read(plain):
+    assert plain("a.md", "| Boat | Fare |\n|-|-|\n\n<table><tr><th>Gull</table>") == ["Boat; Fare", "Gull"]
+
+
+def test_an_html_table_in_markdown_loses_no_text_and_shows_none_that_is_hidden(plain):
+    assert "Ask" in plain("a.md", "<table><tr>Ask<td>Gull</table>")[0]
+    assert plain("a.md", "<div style='display:none'><table><tr><td>Gull</table></div>Shown.") == ["Shown."]
+
+
+def test_a_term_of_several_sentences_is_read_whole(plain):
+    assert plain("a.md", "Lost a key? Or two?\n: Ask Ada.") == ["Lost a key?", "Or two?", "Ask Ada."]

@@ -83,6 +83,17 @@ class Block:
         for piece, source in zip(other._pieces, other._sources, strict=True):
             self.put(piece, *source)
 
+    def stripped(self) -> "Block":
+        """Without the white space at its ends."""
+        block, text = Block(self.start, self.end, self.kind, self.level), self.text()
+        first, last = len(text) - len(text.lstrip()), len(text.rstrip())
+        for piece, at, (start, end) in zip(self._pieces, self._offsets, self._sources, strict=False):
+            left, right = max(first - at, 0), max(min(last - at, len(piece)), 0)
+            block.put(
+                piece[left:right], *((start + left, start + right) if len(piece) == end - start else (start, end))
+            )
+        return block
+
     def copy(self, text: str, start: int) -> None:
         """Read the source's own `text`, with each run of white space as one character."""
         done = 0

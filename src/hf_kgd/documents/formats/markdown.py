@@ -1,9 +1,10 @@
 """Markdown, through markdown-it, which says what the marks mean but not where in a line they stand."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
-from typing import Any
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -11,12 +12,12 @@ from markdown_it.rules_inline import StateInline
 from ...errors import InputError
 from .blocks import Block, Kind, one_line
 from .equations import mathml_text
-from .html import BLOCK_TAGS, INLINE_TAGS, html_page
+from .html import BLOCK_TAGS, INLINE_TAGS, cell_spans, html_page
 from .html_hidden import HIDDEN_TAGS, NOT_SHOWN
 from .inline import RAISED_NUMBER
-from .plain import unwrap
-from .table_headers import Cell, column_names, count_header_rows, count_titles
-from .tables import LONGEST_LABEL, full_stop, labelled
+from .plain import sign_offsets, unwrap
+from .table_headers import Cell, Row, column_names, count_header_rows, count_titles, is_form
+from .tables import LONGEST_LABEL, full_stop, grid, labelled
 
 MAX_NESTING = 100
 
@@ -41,8 +42,25 @@ _TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)(?=[\s/>])", re.IGNORECASE)
 _HIDDEN = re.compile(rf"<!--.*?(?:-->|\Z)|<({'|'.join(HIDDEN_TAGS)})[\s>].*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 _RAISED = re.compile(rf"{RAISED_NUMBER.pattern}</sup>", re.IGNORECASE)
 _RAISED_LINK = re.compile(r"\[?(?:\[|<a\s)", re.IGNORECASE)  # a footnote's mark
+_DEFINITION = re.compile(r"(?<=[\r\n])[ \t]*:[ \t]+(?=\S)")
+_GAP_BEFORE_DEFINITION = re.compile(r"(?<=[^\s|])([ \t]*(?:\r\n|\n))(\r?\n)(?=:[ \t])")
+_HTML_TABLE = re.compile(r"<table\b(?:(?!<table\b|```|\n#).)*?</table\s*>", re.IGNORECASE | re.DOTALL)
+_HTML_ROW = re.compile(r"<tr\b.*?(?:</tr\s*>|(?=<tr\b|</table\b))", re.IGNORECASE | re.DOTALL)
+_HTML_CELL = re.compile(r"<t([dh])\b([^<>]*)>.*?(?=<t[dh]\b|\Z)", re.IGNORECASE | re.DOTALL)
+_OUTER_TAG = re.compile(r"<t(?:able|head|body|foot|r)\b[^<>]*>", re.IGNORECASE)
+_STRAY = re.compile(r"<tr\b[^<>]*>\s*(?!\s|</?t[dhr]\b)", re.IGNORECASE)  # in a row, and in no cell
+_SPAN = re.compile(r"""(colspan|rowspan)\s*=\s*["']?(\d+)""")
 _HEADER_AND_SAMPLE = 40  # rows
 _LONGEST_RUN = 20_000  # characters that the inline parser gets at once: its time grows faster than its input
+
+
+class _Line(NamedTuple):
+    """A table's row."""
+
+    start: int
+    end: int
+    cells: Row
+    blocks: dict[int, Block]  # the same cells, with their places
 
 
 def _note_mark(state: StateInline, silent: bool) -> bool:
@@ -72,20 +90,25 @@ _INLINE.inline.ruler.before("emphasis", "literal_marks", _literal_marks)
 
 
 def markdown_blocks(text: str) -> Iterator[Block]:
-    lines = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
     links: dict[str, Any] = {"notes": {*_NOTE.findall(text)}}  # The parser adds what `[text][name]` refers to.
     layout = _FRONT_MATTER.sub(lambda match: re.sub(r"[^\r\n]", " ", match.group()), text)
     # The parser knows no footnotes, and would take a short one for a link's address. It is shown a list item instead.
     layout = _NOTE.sub(lambda match: "- ".ljust(len(match.group()), "x"), layout)
+    # It would take the sign of a wrapped "- 18" for a bullet, and part a definition from its term at an empty line.
+    signs = sorted(sign_offsets(layout))
+    layout = "x".join(layout[left + 1 : right] for left, right in pairwise([-1, *signs, len(layout)]))
+    layout = _GAP_BEFORE_DEFINITION.sub(lambda gap: gap[1] + " " * len(gap[2]), layout)
+    lines = [0, *(match.end() for match in _LINE_END.finditer(layout)), len(text)]
     table: list[tuple[int, int]] = []
+    done = 0  # An HTML table runs on over empty lines, where the parser ends its block.
     for token in _BLOCKS.parse(layout, links):
         if token.type == "table_close":
-            yield from _table(text, table, links)
+            yield from _table(_piped(text, *line, line == table[0], links) for line in table)
             table = []
-        if token.map is None:
+        if token.map is None or lines[token.map[1]] <= done:
             continue
         first, last = token.map
-        start, end = lines[first], lines[last]
+        start, end = max(lines[first], done), lines[last]
         if token.level >= MAX_NESTING - 1:  # The parser would drop what lies deeper.
             raise InputError(f"line {first + 1} is nested {MAX_NESTING} deep, which is the limit. Flatten it.")
         if token.type == "heading_open":
@@ -100,7 +123,7 @@ def markdown_blocks(text: str) -> Iterator[Block]:
             is_prose = token.markup == "-" and text[start:end].rstrip().endswith(".")
             yield _marked(text, start, end, "prose" if is_prose else "heading", links, level)
         elif token.type == "paragraph_open":
-            yield _marked(text, start, end, "prose", links)
+            yield from _paragraph(text, start, end, links)
         elif token.type in ("fence", "code_block"):
             if token.type == "fence":
                 start, end = lines[first + 1], lines[first + 1 + token.content.count("\n")]
@@ -109,18 +132,99 @@ def markdown_blocks(text: str) -> Iterator[Block]:
             block.copy(unwrap(text[block.start : end], "code"), block.start)
             yield block
         elif token.type == "html_block":
-            block = Block(start, end)
-            visible = _HIDDEN.sub(lambda match: " " * len(match.group()), text[start:end])
-            _read_marks(block, unwrap(visible, "prose"), start, links)
-            yield block
+            tag = start + _visible(text[start:end]).lower().rfind("<table")
+            whole = _HTML_TABLE.match(text, tag) if tag >= start else None
+            done = max(end, lines[bisect_left(lines, whole.end())]) if whole else end
+            yield from _html(_visible(text[start:done]), start, links)
         elif token.type == "tr_open":
             table.append((start, end))
 
 
 def _marked(text: str, start: int, end: int, kind: Kind, links: dict[str, Any], level: int = 1) -> Block:
     block = Block(start, end, kind, level)
-    _read_marks(block, unwrap(text[start:end], kind), start, links)
+    _read_marks(block, unwrap(text[start:end], kind, is_markdown=True), start, links)
     return block
+
+
+def _paragraph(text: str, start: int, end: int, links: dict[str, Any]) -> Iterator[Block]:
+    """A line that opens with a colon is a definition. Each follows its term, so that it can answer alone."""
+    marks = [mark.span() for mark in _DEFINITION.finditer(text, start, end)]
+    if not marks:
+        yield _marked(text, start, end, "prose", links)
+        return
+    label, opening = "", Block(start, start)
+    for (_, left), (right, _) in pairwise([(start, start), *marks, (end, end)]):
+        written = text[left:right].rstrip()
+        last_line = left + max(written.rfind("\n"), written.rfind("\r")) + 1
+        has_term = right < end and (left == start or (last_line > left and not text[last_line].isspace()))
+        opening.end = last_line if has_term else right
+        opening.extend(_marked(text, left, opening.end, "prose", links))
+        yield opening
+        opening = Block(right, right)
+        if not has_term:
+            opening.put(label, right, right)
+            continue
+        term = _marked(text, last_line, left + len(written), "prose", links).stripped()
+        if 0 < len(name := one_line(term.text())) <= LONGEST_LABEL:
+            colon = " " if name[-1] in ":?." else ": "
+            label, opening = name + colon, term
+            opening.put(colon, term.end, term.end)
+        else:
+            label = ""
+            yield term
+
+
+def _visible(source: str) -> str:
+    return _HIDDEN.sub(lambda match: " " * len(match.group()), source)
+
+
+def _html(source: str, offset: int, links: dict[str, Any]) -> Iterator[Block]:
+    """What stands outside the rows of its tables, such as a caption, is prose."""
+
+    def prose(start: int, end: int) -> Block:
+        block = Block(offset + start, offset + end)
+        _read_marks(block, unwrap(source[start:end], "prose"), offset + start, links)
+        return block
+
+    done = 0
+    for table in _HTML_TABLE.finditer(source):
+        rows = list(_HTML_ROW.finditer(source, *table.span()))
+        is_hidden = NOT_SHOWN.search(source, done, table.start()) or NOT_SHOWN.search(
+            "".join(_OUTER_TAG.findall(table[0]))
+        )
+        if not rows or is_hidden or _STRAY.search(table[0]):
+            continue
+        for row in rows:
+            if _OUTER_TAG.sub("", source[done : row.start()]).strip():
+                yield prose(done, row.start())
+            done = row.end()
+        yield from _table(_tagged(rows, offset, links))
+    yield prose(done, len(source))
+
+
+def _tagged(rows: list[re.Match[str]], offset: int, links: dict[str, Any]) -> Iterator[_Line]:
+    """An HTML table's rows. Each cell's `line` is its number among `read`."""
+    read: list[tuple[re.Match[str], Block]] = []
+
+    def cells(row: re.Match[str]) -> Iterator[Cell]:
+        for cell in _HTML_CELL.finditer(row.string, *row.span()):
+            block = Block(offset + cell.start(), offset + cell.end())
+            _read_marks(block, re.sub(r"\s", " ", cell[0]), block.start, links, line_break=" ")
+            read.append((row, block.stripped()))
+            spans = cell_spans(dict(_SPAN.findall(cell[2].lower())))
+            yield Cell(one_line(block.text()), cell[1] in "hH", *spans, line=len(read) - 1)
+
+    for filled in grid(list(cells(row)) for row in rows):
+        row = read[max(cell.line or 0 for cell in filled.values())][0]
+        start, blocks = offset + row.start(), dict[int, Block]()
+        for column, cell in filled.items():
+            home, block = read[cell.line or 0]
+            if home is not row:  # It hangs down from a row above.
+                place = max((one.end for one in blocks.values()), default=start)
+                block = Block(place, place)
+                block.put(cell.text, place, place)
+            blocks[column] = block
+        yield _Line(start, offset + row.end(), filled, blocks)
 
 
 def _cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
@@ -133,33 +237,32 @@ def _cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
     return cells
 
 
-def _table(text: str, lines: list[tuple[int, int]], links: dict[str, Any]) -> Iterator[Block]:
+def _table(lines: Iterable[_Line]) -> Iterator[Block]:
     """Markdown allows one header row, so the rest of a header stands in the body."""
-    read = ((line, _filled(text, *line, links)) for line in lines)
-    top = [(line, cells) for line, cells in islice(read, _HEADER_AND_SAMPLE) if cells]
-    rows = [
-        {column: Cell(one_line(cell.text()), is_header=line == lines[0]) for column, cell in cells.items()}
-        for line, cells in top
-    ]
+    read = (line for line in lines if line.cells)
+    top = list(islice(read, _HEADER_AND_SAMPLE))
+    rows = [line.cells for line in top]
     titles = count_titles(rows)
     # An empty header row says that the table has none, or that a converter did not find it.
-    count = count_header_rows(rows[titles:]) if len(rows) > titles + 1 else 0
-    titles, count = (0, 1) if titles == 1 and not count and top[0][0] == lines[0] else (titles, count)
+    count = count_header_rows(rows[titles:]) if len(rows) > titles + 1 and not is_form(rows[titles:]) else 0
+    if titles == 1 and not count and all(cell.is_header and cell.columns == 1 for cell in rows[0].values()):
+        titles, count = 0, 1
     names = column_names(rows[titles : titles + count], rows[titles + count :])
-    is_cut = any(len(name) > LONGEST_LABEL for name in names.values())  # Then the header must speak for itself.
-    for number, (line, cells) in enumerate(chain(top, read)):
-        if cells and (is_cut or not titles <= number < titles + count):
-            yield _row(*line, cells, names if number >= titles + count else {})
+    # A header must speak for itself if its names are cut short, or if no row stands under it.
+    is_lost = len(rows) <= titles + count or any(len(name) > LONGEST_LABEL for name in names.values())
+    for number, line in enumerate(chain(top, read)):
+        if is_lost or not titles <= number < titles + count:
+            yield _row(line.start, line.end, line.blocks, names if number >= titles + count else {})
 
 
-def _filled(text: str, start: int, end: int, links: dict[str, Any]) -> dict[int, Block]:
-    cells = {}
+def _piped(text: str, start: int, end: int, is_header: bool, links: dict[str, Any]) -> _Line:
+    line = _Line(start, end, {}, {})
     for column, (left, right) in enumerate(_cells(text, start, end)):
-        cell = Block(left, right)
-        _read_marks(cell, re.sub(r"\s", " ", text[left:right]), left, links, line_break=" ")
-        if cell.text().strip():
-            cells[column] = cell
-    return cells
+        block = Block(left, right)
+        _read_marks(block, re.sub(r"\s", " ", text[left:right]), left, links, line_break=" ")
+        if block.text().strip():
+            line.cells[column], line.blocks[column] = Cell(one_line(block.text()), is_header), block
+    return line
 
 
 def _row(start: int, end: int, cells: dict[int, Block], names: dict[int, str]) -> Block:

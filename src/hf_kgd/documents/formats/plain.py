@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from .blocks import WRAP, Block, Kind, Part, one_line
-from .titles import FINITE_VERB, is_statement
+from .titles import FINITE_VERB, is_statement, is_title
 
 BULLET = re.compile(r"\s*(?:[-*+•◦▪‣●○■]|\d{1,2}[.)])\s")
 LETTERED = re.compile(r"\(?(?:[a-z]|[ivx]{2,4})\)\s")
@@ -18,24 +18,21 @@ _ODD_SPACE = re.compile(r"[^\S ]")
 _HEADING = re.compile(r"[^\W\d_][^\d.:;!?,=@/\r\n]{0,60}")
 _UNDERLINED = re.compile(r"([^\r\n]{0,120}[^\s.])[ \t]*(?:\r\n?|\n) *(={3,}|-{3,})[ \t]*(?:\r\n?|\n|\Z)")
 _ROW_OR_RULE = re.compile(r"\A\|.*\|\Z|\t|\A[-=_*+]{3,}\Z")
-_UNFINISHED = re.compile(r" (?:a|an|and|as|at|by|for|from|in|is|of|or|the|to|was|with)\Z|,\Z|\b(?:Mrs?|Ms|Dr|Prof)\.\Z")
+_UNFINISHED = re.compile(
+    r" (?:a|an|and|as|at|between|by|for|from|in|is|of|or|than|the|to|was|with)\Z|,\Z|\b(?:Mrs?|Ms|Dr|Prof)\.\Z"
+)
 _SENTENCE_END = re.compile(r"[.!?:;。][\"'\u201d\u2019)*_]*\Z")
 _OPENER = re.compile(
     r"(?:The|An?|It|Its|I|We|You|They|He|She|Th(?:is|at|ese|ose|ere)|Our|Your|If|In|On|For|To|When|All|No|Please|See)\b"
 )
 _ITEM = re.compile(r"(?:([-*+•◦▪‣●○■])|(\d{1,3}[.)]))\s+\Z")
+_SIGNED = re.compile(r"[-+\u2212\u2013] ?[$€£]?\.?\d")
+_OWN_LINE = re.compile(r"[#<]|```|~~~|(\*\*?|__?)[^*_]+\1\Z|[A-Z][^a-z,]{3,}\Z")  # in Markdown, or a title in capitals
 _WRAPPED_LINE_LENGTH = 50
 
 
 def text_blocks(text: str) -> Iterator[Block]:
-    spans: list[list[int]] = []
-    for line in _LINE.finditer(text):
-        if not line.group().isspace():
-            if spans and spans[-1][1] == line.start():
-                spans[-1][1] = line.end()
-            else:
-                spans.append(list(line.span()))
-    for (start, end), (next_start, next_end) in pairwise([*spans, [0, 0]]):
+    for (start, end), (next_start, next_end) in pairwise([*_paragraphs(text), [0, 0]]):
         if underlined := _UNDERLINED.match(text, start, end):
             yield _block(text, *underlined.span(1), "heading", 1 if "=" in underlined[2] else 2)
             yield _block(text, underlined.end(), end, "prose")
@@ -56,6 +53,25 @@ def text_parts(text: str) -> Iterator[Part]:
             yield Part(one_line(line[0]), marker=marker, depth=depth)
 
 
+def sign_offsets(text: str) -> Iterator[int]:
+    """Where a wrapped line opens with a number's sign that looks like a bullet."""
+    for start, end in _paragraphs(text):
+        if _SIGNED.search(text, start, end):
+            lines = list(_LINE.finditer(text, start, end))
+            yield from (lines[at].start() + _indent(lines[at][0]) for at in _signs([line[0] for line in lines]))
+
+
+def _paragraphs(text: str) -> list[list[int]]:
+    spans: list[list[int]] = []
+    for line in _LINE.finditer(text):
+        if not line.group().isspace():
+            if spans and spans[-1][1] == line.start():
+                spans[-1][1] = line.end()
+            else:
+                spans.append(list(line.span()))
+    return spans
+
+
 def _is_heading(paragraph: str, following: str) -> bool:
     return bool(_HEADING.fullmatch(paragraph)) and following.rstrip().endswith(".") and not is_statement(paragraph)
 
@@ -66,14 +82,14 @@ def _block(text: str, start: int, end: int, kind: Kind, level: int = 1) -> Block
     return block
 
 
-def unwrap(paragraph: str, kind: Kind) -> str:
+def unwrap(paragraph: str, kind: Kind, is_markdown: bool = False) -> str:
     r"""The same number of characters, without bullets. Only a line end that ends a sentence stays one.
 
     >>> unwrap("- It was built by\n  Ada Voss\n- Code: 12", "prose")
     '  It was built by\t  Ada Voss\n  Code: 12'
     """
     lines = _LINE.findall(paragraph)
-    wraps = _wraps(lines) if kind == "prose" and len(lines) > 1 else [kind == "heading"] * (len(lines) - 1)
+    wraps = _wraps(lines, is_markdown) if kind == "prose" and len(lines) > 1 else [kind == "heading"] * (len(lines) - 1)
     pieces: list[str] = []
     for line, continues, runs_on in zip(lines, [False, *wraps], [*wraps, False], strict=False):
         marker = (_INDENT if continues or kind in ("heading", "code") else _MARKER).match(line)
@@ -85,19 +101,49 @@ def unwrap(paragraph: str, kind: Kind) -> str:
 
 
 def is_unfinished(line: str) -> bool:
-    return bool(_UNFINISHED.search(line[-6:]))
+    return bool(_UNFINISHED.search(line[-9:]))
 
 
-def _wraps(lines: list[str]) -> list[bool]:
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t>"))
+
+
+def _signs(lines: list[str]) -> set[int]:
+    """The lines like "- 18" that go on with a sentence. A bullet among them, at the same indent, makes them a list."""
+    signs, lists = dict[int, int](), set[int]()
+    is_open = False  # whether the last such line came after a word that cannot end a sentence
+    for number, line in enumerate(lines):
+        if not BULLET.match(line, indent := _indent(line)):
+            continue
+        before = lines[number - 1] if number else ""
+        above = before.lstrip(" \t>").rstrip()
+        needs_more, is_item = is_unfinished(above) and above[-1] != ",", bool(BULLET.match(above))
+        if not above or _indent(before) > indent or not _SIGNED.match(line, indent):
+            goes_on = False
+        elif is_item and _indent(before) == indent:
+            goes_on = is_open and needs_more
+        else:
+            is_over = _SENTENCE_END.search(above[-8:]) or _OWN_LINE.match(above) or _ROW_OR_RULE.search(above)
+            is_full = len(above) >= _WRAPPED_LINE_LENGTH
+            goes_on = not is_over and (needs_more or is_full or not (is_item or is_title(above)))
+        if goes_on:
+            signs[number], is_open = indent, needs_more
+        else:
+            lists.add(indent)
+    return {number for number, indent in signs.items() if indent not in lists}
+
+
+def _wraps(lines: list[str], is_markdown: bool) -> list[bool]:
     """For each line but the last, whether it was only wrapped at its end."""
     bare = [line.lstrip(" \t>").strip() for line in lines]
     goes_on = [line.lstrip("*_([\"'")[:1].islower() and not LABEL.match(line) for line in bare[1:]]
     # Lines that go on in lower case show that a paragraph is wrapped, and its longest shows how narrowly.
     width = min(_WRAPPED_LINE_LENGTH, max(map(len, bare))) if any(goes_on) else _WRAPPED_LINE_LENGTH
-    is_list = sum(bool(BULLET.match(line)) for line in bare) > 1
+    signs = _signs(lines)
+    is_list = sum(bool(BULLET.match(line)) for line in bare) - len(signs) > 1
     wraps: list[bool] = []
     ends_sentence = bool(_SENTENCE_END.search(bare[-1][-8:]))
-    for (this, ahead), lower in zip(pairwise(bare), goes_on, strict=True):
+    for number, ((this, ahead), lower) in enumerate(zip(pairwise(bare), goes_on, strict=True)):
         is_full = len(this) + len(ahead.partition(" ")[0]) >= width
         stands_alone = (
             not ahead
@@ -107,15 +153,21 @@ def _wraps(lines: list[str]) -> list[bool]:
             or (LABEL.match(ahead) and LABEL.match(this))
             or (BULLET.match(ahead) and (is_list or not is_full or this.endswith((":", ".")) or ahead[0] in "*•"))
         )
-        is_cut = ends_sentence and not is_list and _is_mid_sentence(this, ahead, bool(wraps) and wraps[-1])
-        wraps.append(not stands_alone and (lower or is_full or is_cut or is_unfinished(this)))
+        is_closed = (ends_sentence and not is_list) or ahead.endswith(".") or ". " in ahead
+        # In Markdown a line end is only a space, unless its author has marked it or set the line apart.
+        is_soft = is_markdown and not lines[number].rstrip("\r\n").endswith(("  ", "\\")) and not _OWN_LINE.match(this)
+        is_cut = is_closed and _is_mid_sentence(this, ahead, is_soft or (bool(wraps) and wraps[-1]))
+        wraps.append(number + 1 in signs or (not stands_alone and (lower or is_full or is_cut or is_unfinished(this))))
     return wraps
 
 
-def _is_mid_sentence(line: str, ahead: str, is_continued: bool) -> bool:
+def _is_mid_sentence(line: str, ahead: str, is_prose: bool) -> bool:
     """Whether a short line breaks off before a name or a number. A title and an address do not."""
     if not line or _SENTENCE_END.search(line[-8:]) or _OPENER.match(ahead) or LABEL.match(ahead) or LABEL.match(line):
         return False
+    if is_prose or ". " in line or _SIGNED.match(ahead):
+        return True
     words = line.split()
-    ends_in_name = words[-1].istitle() and sum(map(str.islower, words)) > 1
-    return is_continued or ends_in_name or ". " in line or (len(words) > 2 and bool(FINITE_VERB.search(line)))
+    small = [word for word in words if word.islower()]  # A title in capitals has only short ones, such as "of".
+    ends_in_name = words[-1].istitle() and (len(small) > 1 or any(len(word) > 3 for word in small))
+    return ends_in_name or (len(words) > 2 and bool(FINITE_VERB.search(line)))
