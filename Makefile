@@ -5,8 +5,8 @@ INSTALLED := .venv/installed
 .PHONY: demo test lint
 
 demo: $(INSTALLED)
-	@printf '%s\n' 'Who rescued the sailors of the Halcyon?' 'When was that?' 'Who won the World Cup in 1966?' \
-		'Who built the Skerrow Lighthouse?' 'Which birds nest on the reef?' 'Tell me more.' 'How much is a ticket?' \
+	@printf '%s\n' 'Who rescued the sailors of the Halcyon?' 'When was that?' 'How do I book a visit?' \
+		'How much does a season ticket cost?' 'Which birds nest on the reef?' 'Tell me more.' 'Who won the World Cup?' \
 		| $(BIN)/hf-kgd chat
 
 test: $(INSTALLED)

@@ -4,7 +4,8 @@ import re
 
 _CLAUSE_END = re.compile(r"[;()]|,\s|\s(?=but\s|and\s(?:is|are|now)\b)")
 _FORMER = re.compile(
-    r"\b(?:(?<!is )(?<!are )(?<!be )used to|formerly|previously|originally|no longer|instead of|(?:up|down) from|at first)\b",
+    r"\b(?:(?<!is )(?<!are )(?<!be )used to|formerly|previously|originally|no longer|instead of"
+    r"|(?:up|down) from|at first)\b",
     re.IGNORECASE,
 )
 _CHANGED_FROM = re.compile(

@@ -39,6 +39,7 @@ def training_scenes(data: Path, own: Path, seed: int = 0) -> list[Scene]:
         "search": rows("search-train")[:5],
         "tables": rows("tables-validation")[:60],
         "squad": [_sampled(squad_row(articles, 25), 160, rng), _sampled(squad_row(with_near_misses, 25), 160, rng)],
+        "near misses": [row for _, row in read_asking_rows(own / "near-misses.jsonl")],
     }
     strays = {name: [talk[0].user for row in own for talk in row.conversations] for name, own in sources.items()}
     return [

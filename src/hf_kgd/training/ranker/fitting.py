@@ -22,7 +22,16 @@ from .examples import Example, play
 from .scorers import Choice, fit_scorer
 
 # Each source's share of the loss. Users' own questions about handbooks and notes are what the assistant is for.
-SHARES = {"everyday": 3.0, "short": 2.0, "forum": 2.0, "follow-ups": 2.0, "search": 1.5, "squad": 1.0, "tables": 0.4}
+SHARES = {
+    "everyday": 3.0,
+    "short": 1.5,
+    "near misses": 1.5,
+    "forum": 2.0,
+    "follow-ups": 2.0,
+    "search": 1.5,
+    "squad": 1.0,
+    "tables": 0.4,
+}
 _UNANSWERABLE_SHARE = 0.27  # Every source is reweighted to it, so that a way of typing does not raise the confidence.
 _ENOUGH_OVERLAP = 60  # F1
 _FIRST_GUESS = {  # moves the thread until there are fitted scorers
