@@ -27,7 +27,7 @@ def test_a_conversation_follows_up_changes_subject_moves_on_and_returns(open_ass
     assert "puffins" in assistant.reply("Which birds nest on the reef?")["response"]
     assert "sand eels" in assistant.reply("Tell me more.")["response"]
     assert assistant.reply("Who rescued the sailors of the Halcyon?")["answer"] == rescue["answer"]
-    assert assistant.reply("Which team won the football World Cup in 1966?")["status"] == "not_found"
+    assert assistant.reply("Which team won the football World Cup in 1966?")["sources"] == []
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ from .understanding.query import understand
 from .understanding.thread import Thread
 
 SAMPLE = Path(__file__).with_name("lighthouse.md")
-MIN_CONFIDENCE = 0.55
+MIN_CONFIDENCE = 0.57
 
 Result = TypeVar("Result")
 

@@ -1,5 +1,6 @@
 """Replies and passages as a terminal shows them."""
 
+import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from .output import one_line, printable
 
 _MARGIN = "     "
+_PICTURE, _LINK = re.compile(r"!\[[^\[\]]*\]\([^()\s]*\)"), re.compile(r"\[([^\[\]]*)\]\([^()\s]*\)")
 _PREVIEW, _SURROUNDINGS = 200, 600  # characters
 
 Citation = Mapping[str, Any]
@@ -19,7 +21,7 @@ def turn(reply: Mapping[str, Any], show_source: bool = False) -> str:
         notes.append(f"source: {passage(sources[0]) if show_source else place(sources[0])}")
     elif reply["status"] == "unsure":
         for closest in reply["passages"]:
-            notes += [place(closest), "  " + textwrap.shorten(one_line(closest["text"]), _PREVIEW, placeholder=" ...")]
+            notes += [place(closest), f"  {_preview(closest)}"]
     if reply["entities"]:
         notes.append(one_line(f"entities: {'; '.join(dict.fromkeys(map(_entity, reply['entities'])))}"))
     return (
@@ -59,6 +61,13 @@ def more(source: Citation, others: Sequence[Citation], read: Callable[[str, int,
         after = after.rpartition("\n")[0] or f"{after}..."
     marked = f"{before}[[{source['text']}]]{after}".strip("\r\n")
     return "\n\n".join(map(passage, [{**source, "text": marked}, *others]))
+
+
+def _preview(citation: Citation) -> str:
+    """Links' addresses would fill it."""
+    return textwrap.shorten(
+        one_line(_LINK.sub(r"\1", _PICTURE.sub("", citation["text"]))), _PREVIEW, placeholder=" ..."
+    )
 
 
 def _entity(mention: Mapping[str, Any]) -> str:

@@ -16,7 +16,10 @@ def pick_cell(asked: Collection[str], row: Sentence, span: tuple[int, int] | Non
     '55'
     >>> pick_cell(terms("What is the price of the lamp?"), row, None)
     """
-    cells = [({*terms(name)}, {*terms(row.plain[start:end])}, (start, end)) for name, start, end in row_cells(row)]
+    cells = [
+        ({*terms(name.replace("%", " percent percentage "))}, {*terms(row.plain[start:end])}, (start, end))
+        for name, start, end in row_cells(row)
+    ]
     if len(cells) < 2:
         return None
     # The cell that the question quotes most of is how it picks the row.

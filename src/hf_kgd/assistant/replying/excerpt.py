@@ -146,6 +146,9 @@ def _whole_lead_in(section: Section, lead_in: Node) -> list[Node]:
     block = section.block(lead_in)
     if lead_in.sentence.plain.endswith(":"):
         return [*_antecedents(section, lead_in), lead_in]
+    under = section.at(lead_in.number + 1)
+    if under and under.sentence.kind == "row" and length(block) > _SHORT_BLOCK:  # A row has its columns' names.
+        return [node for node in block if _ANNOUNCES.search(node.sentence.plain)]
     return block if length(block) <= _SHORT_BLOCK else [block[0], *block[-2:]]
 
 

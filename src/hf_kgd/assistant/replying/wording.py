@@ -1,5 +1,6 @@
 """An excerpt as the text of a reply."""
 
+import re
 import textwrap
 from collections.abc import Callable
 from itertools import groupby, pairwise
@@ -24,7 +25,7 @@ def quote(excerpt: Excerpt, read: Read) -> str:
     for nodes in blocks:
         first, indent = nodes[0], indent_of(nodes[0].prefix)
         if first.in_list:
-            lines.append(" " * (indent - margin) + first.prefix.lstrip(" \t>") + _joined(nodes))
+            lines.append(" " * (indent - margin) + re.sub(r"\s+", " ", first.prefix.lstrip(" \t>")) + _joined(nodes))
         # Plain text shows its code by indenting it under a lead-in.
         elif first.sentence.kind == "code" or (first.prefix.isspace() and first.lead_in not in {None, *items}):
             lines.append(_as_code(first.prefix, read(first.sentence.start, nodes[-1].sentence.end)))

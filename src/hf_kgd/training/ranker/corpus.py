@@ -42,12 +42,17 @@ def training_scenes(data: Path, own: Path, seed: int = 0) -> list[Scene]:
         "near misses": [row for _, row in read_asking_rows(own / "near-misses.jsonl")],
     }
     strays = {name: [talk[0].user for row in own for talk in row.conversations] for name, own in sources.items()}
-    return [
+    scenes = [
         Scene(name, row.documents, _spliced(row, strays["forum" if name == "search" else "search"], rng))
         for name, own in sources.items()
         for row in own
         if row.conversations
     ]
+    # In a short note some sentence always leads, also for a question that has nothing to do with it.
+    for scene in (scene for scene in scenes if scene.source in ("short", "near misses")):
+        lines = rng.sample(strays["search"], 2) + rng.sample(strays["squad"], 1)
+        scene.conversations.extend([(AskedTurn(user=line, evidence=[]), False)] for line in lines)
+    return scenes
 
 
 def training_questions(data: Path) -> dict[str, list[AskedTurn]]:
