@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 
 demo: $(INSTALLED)
 	@printf '%s\n' 'Who rescued the sailors of the Halcyon?' 'When was that?' 'How do I book a visit?' \
-		'How much does a season ticket cost?' 'Which birds nest on the reef?' 'Tell me more.' 'Who won the World Cup?' \
+		'Can I get my deposit back?' 'Which birds nest on the reef?' 'Tell me more.' 'Who won the World Cup?' \
 		| $(BIN)/hf-kgd chat
 
 test: $(INSTALLED)
