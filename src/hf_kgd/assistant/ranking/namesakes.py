@@ -31,4 +31,7 @@ def without_namesakes(candidates: Ranking, senses: Iterable[Sense], mentions: Me
             for own, entities in zip(ruled_out, about, strict=True):
                 own |= [entity not in (None, sense.entity) for entity in entities]
     kept = [hit.without(own) for hit, own in zip(hits, ruled_out, strict=True) if not own.all()]
+    total = np.logaddexp.reduce([hit.features["passage_prior"] for hit in kept])
+    for hit in kept:
+        hit.features["passage_prior"] -= total
     return replace(candidates, hits=kept) if kept else candidates

@@ -38,7 +38,9 @@ class Hit:
 
     def without(self, ruled_out: np.ndarray) -> "Hit":
         penalty = np.where(ruled_out, -np.inf, 0.0)
-        return replace(self, features={**self.features}, sentences={**self.sentences}, penalty=penalty)
+        prior = self.sentences["sentence_prior"]
+        shared_out = {"sentence_prior": prior - np.logaddexp.reduce(prior + penalty)}  # among those that remain
+        return replace(self, features={**self.features}, sentences=self.sentences | shared_out, penalty=penalty)
 
 
 def retrieve(query: Query, index: Index, depth: int = DEPTH) -> list[Hit]:
