@@ -62,6 +62,11 @@ def response(text, chosen, **options):
         ("Never do the following:\n\nLend keys.\n\nSell keys.", "Sell", "Never do the following:\nSell keys."),
         ("You may go if:\n\n- it is dry\n- it is day", "dry", "You may go if:\n- it is dry\n- it is day"),
         ("You may return goods.\n\nHowever, not food.", "goods", "You may return goods.\nHowever, not food."),
+        (
+            "The mill is old. It is red. It is tall. It has doors.",
+            "doors",
+            "The mill is old. [...] It is tall. It has doors.",
+        ),
         ("The disk may be new. If so, wipe it now.", "wipe", "The disk may be new. If so, wipe it now."),
         ("To clean up, run `rm -rf ./build` here. Hens lay eggs.", "clean", "To clean up, run rm -rf ./build here."),
         ("> Run:\n>\n> ```\n> make a\n> make b\n> ```", "make b", "Run:\n    make a\n    make b"),

@@ -97,6 +97,9 @@ def _antecedents(section: Section, first: Node) -> list[Node]:
         points_back = POINTS_BACK.match(plain) and before.block == first.block
         if _asks(before) or points_back or _QUALIFIES.match(plain) or _CONTINUES.match(plain):
             found.append(before)
+        if points_back:  # The sentence before may say "it" too.
+            earlier = [node for node in section.block(first) if node.number < first.number]
+            found += [node for node in earlier if not POINTS_BACK.match(node.sentence.plain)][-1:]
     while (before := section.at(first.number - 1)) and _is_cut(before, first):
         found.append(first := before)
     return [*found, *section.block(first)[:1]] if first.in_list else found
