@@ -43,9 +43,9 @@ def test_every_reply_keeps_its_evidence_beside_it(address, visit):
         talk, evidence = turn.locator(".talk").bounding_box(), turn.locator(".evidence").bounding_box()
         assert evidence["y"] == talk["y"] and evidence["x"] > talk["x"] + talk["width"]
     assert first.locator("mark.sentence").inner_text() != second.locator("mark.sentence").inner_text()
-    first.get_by_text("Other candidates").click()
-    expect(first.locator(".candidates .odds").first).to_have_text(re.compile(r"\d%"), use_inner_text=True)
-    expect(say(page, "Is the Jaguar old?").locator(".entities")).to_contain_text("Jaguar (")
+    asked = say(page, "Is the Jaguar old?")
+    expect(asked.locator(".source .odds")).to_have_text(re.compile(r"\d%"), use_inner_text=True)
+    expect(asked.locator(".entities")).to_contain_text("Jaguar (")
     expect(page.get_by_placeholder("Ask a question")).to_be_in_viewport(ratio=1)
     page.get_by_role("button", name="New conversation").click()
     expect(page.locator(".turn")).to_have_count(0)

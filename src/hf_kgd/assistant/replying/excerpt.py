@@ -12,7 +12,7 @@ from .section import Section, length
 MAX_LENGTH = 4000  # characters. A longer list or listing is quoted in part, and the reply says so.
 MAX_SOURCE_LENGTH = 700
 _SHORT_BLOCK, _FRAGMENT = 300, 100  # characters
-_FEWEST_WORDS = 4  # of a sentence that says something by itself, as "Yes." does not
+_FEWEST_WORDS = 3  # of a sentence that says something by itself, as "Yes." does not
 _MOST_SENTENCES = 4  # of one paragraph, before its context is added
 _WORTH_QUOTING = 0.08  # the least share of its passage's probability for which a neighbour is quoted too
 

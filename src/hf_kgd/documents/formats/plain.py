@@ -145,8 +145,13 @@ def _wraps(lines: list[str], is_markdown: bool) -> list[bool]:
     ends_sentence = bool(_SENTENCE_END.search(bare[-1][-8:]))
     for number, ((this, ahead), lower) in enumerate(zip(pairwise(bare), goes_on, strict=True)):
         is_full = len(this) + len(ahead.partition(" ")[0]) >= width
+        # The next list's lead-in may be typed right under an item.
+        is_outdented = any(BULLET.match(line) for line in (bare[0], this)) and _indent(lines[number + 1]) <= _indent(
+            lines[0]
+        )
         stands_alone = (
             not ahead
+            or (is_outdented and ahead.endswith(":") and not lower and not is_unfinished(this))
             or _ROW_OR_RULE.search(this)
             or _ROW_OR_RULE.search(ahead)
             or (LETTERED.match(ahead) and (this.endswith((":", ";", ".")) or LETTERED.match(this)))
