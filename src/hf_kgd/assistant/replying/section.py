@@ -33,7 +33,8 @@ class Section:
         """The innermost first."""
         found = []
         while node.lead_in is not None and node.lead_in in self._nodes:
-            found.append(node := self._nodes[node.lead_in])
+            node = self._nodes[node.lead_in]
+            found.append(node)
         return found
 
     def under(self, lead_in: Node) -> list[Node]:
