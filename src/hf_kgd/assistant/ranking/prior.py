@@ -6,6 +6,7 @@ by the chance that the line follows up, so that a new subject is searched for af
 """
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -59,12 +60,7 @@ def add_history(query: Query, hit: Hit, follow_up: float) -> None:
     first, final = (thread.nodes[0].number, thread.nodes[-1].number) if last else (np.inf, np.inf)
     is_last = (first <= numbers) & (numbers <= final)
     # A follow-up that brings a word which the last source lacks is after another sentence.
-    said = {
-        term
-        for node, own in zip(nodes, entry.sentence_terms, strict=True)
-        if is_last[node.number - numbers[0]]
-        for term in own
-    }
+    said = {term for own in compress(entry.sentence_terms, is_last) for term in own}
     of_sentences = {
         "cited": cited,
         "last_source": is_last,
