@@ -11,7 +11,7 @@ from hf_kgd.data.rows import read_rows
 from hf_kgd.metrics import unigram_f1
 from hf_kgd.models.skt.dialogue_rows import NO_KNOWLEDGE, Candidate, Turn
 from hf_kgd.models.skt.replying import draft_replies, grounded, quotation
-from hf_kgd.training.skt_evaluation import Prediction, choices_of, predict, score
+from hf_kgd.training.skt.evaluation import Prediction, choices_of, predict, score
 
 BATCH_SIZE = 16
 # Model-written: a user's line, and a source with a condition, a negation, an address, a number or code.

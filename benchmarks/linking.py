@@ -9,7 +9,7 @@ from pathlib import Path
 
 import hf_kgd
 from hf_kgd.data.linked_text import read_linked_text
-from hf_kgd.training.deeptype_evaluation import predict, score
+from hf_kgd.training.deeptype.evaluation import predict, score
 
 SENTENCES = Path(__file__).with_name("linking_sentences.txt")
 WORDS_EACH_SIDE = 7

@@ -15,7 +15,7 @@ import hf_kgd
 from hf_kgd.data.dialogues import read_dialogues
 from hf_kgd.models.skt import modeling_skt
 from hf_kgd.models.skt.encoding import masked_mean
-from hf_kgd.training.skt_evaluation import predict
+from hf_kgd.training.skt.evaluation import predict
 
 
 def reencoding_choices(model: Any, processor: Any, dialogue: Any) -> list[int]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from hf_kgd.presets.merging import PRESETS
-from hf_kgd.training.cards.of_preset import preset_card
+from hf_kgd.training.common.cards.of_preset import preset_card
 
 for name in PRESETS:
     card = preset_card(name).text(f"{name}-checkpoint")

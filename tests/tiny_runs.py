@@ -12,7 +12,7 @@ import yaml
 from safetensors.torch import load_file
 from tiny_ner import biographies
 
-from hf_kgd.training.recipes import Recipe
+from hf_kgd.training.common.recipes import Recipe
 from hf_kgd.training.tasks import TASKS
 
 CASES = ["skt", "skt-lora", "gnr", "gnr-lora", "deeptype", "deeptype-lora"]

@@ -13,7 +13,7 @@ from hf_kgd.experiments.bootstrap import estimate
 from hf_kgd.experiments.definitions import all_tables
 from hf_kgd.experiments.report import write_report
 from hf_kgd.experiments.runner import Experiment
-from hf_kgd.training.recipes import Recipe
+from hf_kgd.training.common.recipes import Recipe
 from hf_kgd.training.tasks import TASKS
 
 ROOT = Path(__file__).parents[2]

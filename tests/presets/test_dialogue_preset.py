@@ -7,7 +7,7 @@ import yaml
 import hf_kgd
 from hf_kgd.data.dialogues import read_dialogues
 from hf_kgd.presets.merging import PRESETS
-from hf_kgd.training.skt_evaluation import predict, score
+from hf_kgd.training.skt.evaluation import predict, score
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from hf_kgd import InputError
-from hf_kgd.training.recipes import Recipe
+from hf_kgd.training.common.recipes import Recipe
 
 
 def read(folder, text):

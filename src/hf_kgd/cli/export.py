@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
 
     from ..data.hub import upload
     from ..presets.loading import load
-    from ..training.cards.card import with_other_kb
+    from ..training.common.cards.card import with_other_kb
 
     pipe = load(args.model, kb=args.kb)
     with atomic_path(args.folder) as staging:
@@ -37,8 +37,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _card(model: str, checkpoint: Path, location: str) -> str | None:
     from ..presets.merging import PRESETS
-    from ..training.cards.card import relocated
-    from ..training.cards.of_preset import preset_card
+    from ..training.common.cards.card import relocated
+    from ..training.common.cards.of_preset import preset_card
 
     if model in PRESETS:
         return preset_card(model).text(location)

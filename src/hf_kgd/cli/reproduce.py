@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _overrides(flags: list[str]) -> dict[str, Any]:
     """The flags' values, read as `hf-kgd train` reads them. A recipe needs a file with a key."""
-    from ..training.recipes import Recipe
+    from ..training.common.recipes import Recipe
 
     with TemporaryDirectory() as folder:
         (path := Path(folder, "recipe.yaml")).write_text("model_type: any")

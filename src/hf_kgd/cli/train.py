@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..training.recipes import Recipe
+    from ..training.common.recipes import Recipe
 
     recipe = Recipe(_FINE_TUNING.get(args.recipe, args.recipe), args.flags)
 

@@ -20,7 +20,7 @@ from ..data.rows import read_rows
 from ..errors import InputError
 from ..knowledge.from_tables import build_from_tables
 from ..presets.loading import load
-from ..training.recipes import Recipe
+from ..training.common.recipes import Recipe
 from ..training.tasks import TASKS
 from .definitions import Row, Scale, Settings, find_table
 from .inputs import content_of, find_type_system, fingerprint, hide_labels, path_of

@@ -15,7 +15,7 @@ from ..data.squad import read_questions
 from ..metrics import answer_exact_match, answer_f1, bigram_f1, unigram_f1
 from ..models.registry import DeepTypePipeline, GNRPipeline, SKTPipeline
 from ..models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
-from ..training.skt_evaluation import predict
+from ..training.skt.evaluation import predict
 from ..training.tasks import TASKS
 
 Record = dict[str, Any]

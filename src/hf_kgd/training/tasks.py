@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from . import deeptype_task, gnr_task, skt_task
-from .recipes import Recipe
+from .common.recipes import Recipe
+from .deeptype import task as deeptype_task
+from .gnr import task as gnr_task
+from .skt import task as skt_task
 
 
 class Task(NamedTuple):

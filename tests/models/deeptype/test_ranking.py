@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hf_kgd.models.deeptype.ranking import UNTYPED, Candidates, Smoothing, rank
-from hf_kgd.training.deeptype_smoothing import fit_smoothing
+from hf_kgd.training.deeptype.smoothing import fit_smoothing
 
 LABEL_AXES = torch.tensor([0, 0, 0, 1, 1])
 labels = st.tuples(st.integers(0, 2), st.integers(3, 4))

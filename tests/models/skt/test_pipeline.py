@@ -11,7 +11,7 @@ from transformers import TextIteratorStreamer
 import hf_kgd
 from hf_kgd.models.skt.dialogue_rows import parse_dialogue
 from hf_kgd.models.skt.replying import NO_ANSWER, NO_REMARK, grounded
-from hf_kgd.training.skt_evaluation import predict
+from hf_kgd.training.skt.evaluation import predict
 
 
 def pipeline(parts, kind, **settings):

@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModel, BertTokenizer
 from hf_kgd import SKTModel, SKTProcessor
 from hf_kgd.models.skt.dialogue_rows import parse_dialogue
 from hf_kgd.models.skt.relations import history_features
-from hf_kgd.training.skt_evaluation import predict, score
+from hf_kgd.training.skt.evaluation import predict, score
 
 
 @torch.no_grad()

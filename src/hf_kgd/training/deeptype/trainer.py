@@ -1,0 +1,143 @@
+"""A Trainer that takes linked-text rows as they are."""
+
+import copy
+import logging
+import math
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from accelerate.utils import gather_object
+from torch import nn
+
+from ...data.linked_text import Row, check_linked_text
+from ...errors import InputError
+from ...models.deeptype.modeling_deeptype import NO_LABEL
+from ...models.deeptype.processing_deeptype import MIN_WINDOW_TOKENS
+from ...models.registry import DeepTypeModel, DeepTypePipeline, DeepTypeProcessor
+from ..common.streams import BLOCK_ROWS, ExampleStream, blocks
+from ..common.trainer import BaseTrainer
+from .arguments import DeepTypeTrainingArguments
+from .collator import DeepTypeCollator
+from .crops import NameSwaps, draw_crops
+from .evaluation import predict, score
+from .examples import Example, linked_examples, read_typed_sentences
+from .smoothing import calibrate
+
+logger = logging.getLogger(__name__)
+
+
+class DeepTypeTrainer(BaseTrainer):
+    """Trains `DeepTypeModel`, fits its smoothing, and reports accuracy beside the prior's and the type oracle's.
+
+    Example:
+        processor = DeepTypeProcessor.from_parts(type_system, encoder, kb="wikipedia.kb")
+        trainer = DeepTypeTrainer(model, args, train_dataset=rows, eval_dataset=held_out, processing_class=processor)
+        trainer.train()
+
+    A data set is a list of rows, a `datasets.Dataset` or a stream. The smoothing is fitted on `eval_dataset`, or on the
+    first of several, when training ends. `typed_sentences` is a file of sentences for types that the rows seldom show.
+    """
+
+    arguments_class = DeepTypeTrainingArguments
+    if_no_examples = "No training mention's entity has a type in the knowledge base. Check that the two match."
+
+    def __init__(
+        self,
+        model: DeepTypeModel,
+        args: DeepTypeTrainingArguments | None = None,
+        *,
+        typed_sentences: str | Path | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self._typed_sentences = typed_sentences
+        super().__init__(model, args, **kwargs)
+
+    def _own_rates(self) -> list[tuple[list[nn.Module], float | None]]:
+        return [([self.network.type_head, self.network.mention_head], self.args.head_learning_rate)]
+
+    def _set_up(self) -> None:
+        model = self.network
+        if model.config.type_system != self.processing_class.type_system:
+            raise InputError("The model and the processor have different type systems. Make both from the same one.")
+        _check_window(model, self.processing_class)
+        if self.args.bf16 and self.args.device.type == "cpu" and model.config.encoder_config is not None:
+            model.encoder.set_attn_implementation("eager")  # The fused kernel's backward pass doubles a step there.
+
+    def _needs_all_rows(self) -> str | None:
+        return "num_crops" if self.args.num_crops else "typed_sentences" if self._typed_sentences else None
+
+    def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Row]:
+        return check_linked_text(rows, name)
+
+    def _examples(self, rows: list[Row]) -> list[Example]:
+        processor = self.processing_class
+        try:
+            processor.system.check(processor.knowledge_base)
+        except ValueError as error:
+            raise InputError(f"Training cannot start: {str(error).rstrip('.')}.") from None
+        sentences = read_typed_sentences(self._typed_sentences, processor) if self._typed_sentences else []
+        linked = linked_examples(rows, processor)
+        return _augmented(linked, sentences, self.args) if linked else []
+
+    def _collator(self, examples: Iterable[Example]) -> DeepTypeCollator:
+        sample = examples.first_block() if isinstance(examples, ExampleStream) else [*examples]
+        return DeepTypeCollator(self.processing_class, sample, self.args.informal_rate, self.args.name_trust)
+
+    @staticmethod
+    def _count(examples: Sequence[Example], inputs: Mapping[str, Any]) -> list[int]:
+        tagged = int((inputs["token_tags"] != NO_LABEL).sum()) if "token_tags" in inputs else 0
+        return [int((inputs["labels"][:, 0] >= 0).sum()), len(inputs.get("gold_candidates", ())), tagged]
+
+    def _groups_by_length(self) -> bool:
+        return True
+
+    def _lengths(self, examples: Sequence[Example]) -> list[int]:
+        texts = (example.text.encode(errors="replace").decode() for example in examples)
+        tokenizer = self.processing_class.tokenizer
+        return [len(ids) for part in blocks(texts, BLOCK_ROWS) for ids in tokenizer(part, verbose=False).input_ids]
+
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        output = super().train(*args, **kwargs)
+        held_out = next(iter(self.eval_dataset.values())) if isinstance(self.eval_dataset, dict) else self.eval_dataset
+        rows = [] if held_out is None else [*check_linked_text(held_out, "eval_dataset")]
+        if fitted := calibrate(self.network.eval(), self.processing_class, rows, self._shows_progress):
+            output.metrics.update(fitted)
+            self.forget_results()
+        elif rows or not self.network.name_or_path:  # A checkpoint has its own.
+            logger.warning("No validation mention has its gold among several candidates: the smoothing is not fitted.")
+        return output
+
+    def _evaluated(self, rows: list[Row], own: list[Row]) -> tuple[list[Any], dict[str, float]]:
+        model, processor, loss = self.network, self.processing_class, {}
+        pipe = DeepTypePipeline(model=model, processor=processor, device=model.device)
+        records = gather_object(predict(pipe, own, self.args.eval_batch_size, self._shows_progress))
+        if self._wants_loss:
+            # The loss of training, on texts as they are. What a name alone says is part of it.
+            collator = copy.copy(self.data_collator)
+            if not isinstance(collator, DeepTypeCollator):
+                collator = self._collator(linked_examples(rows, processor))
+            collator.informal_rate = 0.0
+            loss = self._loss_metric(linked_examples(own, processor), collator)
+        return records, loss | score(records, "eval_dataset")
+
+
+def _check_window(model: DeepTypeModel, processor: DeepTypeProcessor) -> None:
+    """Not every tokenizer states its encoder's limit, and a recipe may change a checkpoint's window."""
+    positions = getattr(model.config.encoder_config, "max_position_embeddings", math.inf)
+    limit = min(processor.tokenizer.model_max_length, positions)
+    if not MIN_WINDOW_TOKENS <= processor.window_tokens <= limit:
+        bound = f"{MIN_WINDOW_TOKENS} or more" if processor.window_tokens <= limit else f"the encoder's {limit} or less"
+        raise InputError(f"window_tokens is {processor.window_tokens}. Make it {bound}.")
+
+
+def _augmented(linked: list[Example], sentences: Sequence[Example], args: DeepTypeTrainingArguments) -> list[Example]:
+    rng, originals = random.Random(args.seed), [*linked, *sentences]
+    examples = draw_crops(linked, sentences, args.num_crops, args.sentence_share, rng) if args.num_crops else originals
+    if args.swap_rate:
+        swaps = NameSwaps(originals, examples)
+        examples = [swaps.apply(example, args.swap_rate, rng) for example in examples]
+    typed = sum(mention.gold is not None for example in examples for mention in example.mentions)
+    logger.info(f"Training on {typed:,} typed mentions in {len(examples):,} texts.")
+    return examples

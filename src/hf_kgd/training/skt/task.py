@@ -1,0 +1,129 @@
+"""Training SKT from a recipe, and evaluating it on a file."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from transformers import set_seed
+
+from ...data.dialogues import check_dialogues, read_dialogues
+from ...data.rows import read_rows
+from ...errors import InputError
+from ...models.registry import SKTConfig, SKTModel, SKTPipeline, SKTProcessor
+from ...models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue
+from ...presets.downloads import fetch
+from ..common.lora import with_lora
+from ..common.recipes import Recipe
+from ..common.run_settings import RunSettings, Sources, blaming, config_keys, continued, read_recipe, validation_sets
+from ..common.runs import run
+from ..common.streams import Reread
+from .arguments import SKTTrainingArguments
+from .evaluation import predict, score
+from .question_dialogues import question_dialogues
+from .trainer import SKTTrainer, reads_encoder
+
+_CONFIG_KEYS = config_keys(SKTConfig)
+_PROCESSOR_KEYS = {"max_utterance_length": int, "max_knowledge_length": int}
+_SHAPE_KEYS = {"encoder", "reranker", "generator", "state_size", "relation_size", "num_kinds"}
+_SHAPE_KEYS |= {"decoder_layers", "decoder_heads", "decoder_ffn_size", "decoder_dropout"}
+_SHAPE_KEYS |= {"encoder_type", "selector", "copy_mechanism"}
+
+
+@dataclass
+class SKTSettings(RunSettings):
+    encoder: str | None = None
+    reranker: str | None = None
+    generator: str | None = None
+    question_data: str | None = None  # a SQuAD file to make more training dialogues from
+    question_dialogues: int = 300
+
+
+def train(recipe: Recipe) -> dict[str, float]:
+    settings, args = read_recipe(recipe, SKTSettings, SKTTrainingArguments, [*_CONFIG_KEYS, *_PROCESSOR_KEYS])
+
+    def read(source: str, split: str = "train") -> list[Dialogue]:
+        return [dialogue for _, dialogue in read_dialogues(settings.locate(source), split, settings.limit)]
+
+    def stream(source: str) -> Iterator[Dialogue]:
+        rows = islice(read_rows(settings.locate(source)), settings.limit)
+        return check_dialogues((row for _, row in rows), settings.locate(source))
+
+    sources = settings.training_sources(stream if settings.streaming else read)
+    if settings.question_data:
+        count = min(settings.question_dialogues, settings.limit or settings.question_dialogues)
+        sources[settings.question_data] = question_dialogues(
+            settings.locate(settings.question_data), count, seed=args.seed
+        )
+    validation = {source: read(source, "validation") for source in settings.validation_data}
+
+    set_seed(args.seed)
+    with blaming(recipe):
+        model, processor = _starting_point(recipe, settings)
+    positions = getattr(model.config.encoder_config, "max_position_embeddings", None) or float("inf")
+    for key in _PROCESSOR_KEYS:
+        if not 3 <= getattr(processor, key) <= positions:
+            raise InputError(
+                f"{recipe.places.get(key, recipe.path)}: {key} must be from 3 to the encoder's {positions}."
+            )
+    if settings.lora_rank:
+        encoders = [model.encoder] if reads_encoder(model, args.objective) else []
+        generators = [model.decoder] if model.config.generator_config and args.objective != "selection" else []
+        model = with_lora(model, encoders + generators, settings.lora_rank)
+    has_kinds = model.config.num_kinds > 1 and not settings.model
+    rows = settings.training_rows(
+        _one_kind_each(sources, model.config.num_kinds, recipe) if has_kinds else sources, args
+    )
+    eval_dataset = validation_sets(validation)
+    trainer = SKTTrainer(model, args, train_dataset=rows, eval_dataset=eval_dataset, processing_class=processor)
+    return run(trainer, settings, sources)
+
+
+def _one_kind_each(sources: Sources, count: int, recipe: Recipe) -> Sources:
+    if len(sources) != count:
+        raise InputError(
+            f"{recipe.places['num_kinds']}: each training source is one kind of talk. Set num_kinds to {len(sources)}."
+        )
+
+    def of_kind(dialogues: Iterable[Dialogue], kind: int) -> Iterator[Dialogue]:
+        return (tuple(replace(turn, kind=kind) for turn in dialogue) for dialogue in dialogues)
+
+    return {source: Reread(partial(of_kind, rows, kind)) for kind, (source, rows) in enumerate(sources.items())}
+
+
+def _starting_point(recipe: Recipe, settings: SKTSettings) -> tuple[SKTModel, SKTProcessor]:
+    options, limits = recipe.take(_CONFIG_KEYS), recipe.take(_PROCESSOR_KEYS)
+    if settings.model:
+        pipe = continued(recipe, settings, options, _SHAPE_KEYS)
+        model = SKTModel.from_pretrained(pipe.model.name_or_path, config=pipe.model.config)  # Built with the options.
+        for key, limit in limits.items():
+            setattr(pipe.processor, key, limit)
+        return model, pipe.processor
+    if not settings.encoder:
+        raise InputError(f"{recipe.path} names no model. Add `encoder: google-bert/bert-base-uncased`, or `model:`.")
+    parts = {role: fetch(name) for role in ("encoder", "reranker", "generator") if (name := getattr(settings, role))}
+    model = SKTModel.from_parts(**parts, **options)
+    return model, SKTProcessor.from_parts(
+        parts["encoder"], parts.get("generator"), relations=bool(model.config.relation_size), **limits
+    )
+
+
+def evaluate(pipe: SKTPipeline, source: str, limit: int | None) -> tuple[dict[str, float], list[dict[str, Any]]]:
+    rows = read_dialogues(source, "test", limit)
+    dialogues = [dialogue for _, dialogue in rows]
+    pipe.processor.report_cut_texts(dialogues)
+    predictions = predict(pipe.model, pipe.processor, dialogues)
+    ids = [row_id for row_id, dialogue in rows for _ in dialogue]
+    records = [
+        {
+            "id": row_id,
+            "turn": len(p.dialogue),
+            "response": p.response,
+            "knowledge_index": p.index,
+            "knowledge": None if p.index == NO_KNOWLEDGE else p.turn.knowledge[p.index].text,
+            "score": p.score,
+        }
+        for row_id, p in zip(ids, predictions, strict=True)
+    ]
+    return score(predictions), records

@@ -1,0 +1,139 @@
+"""A Trainer that takes dialogue rows as they are."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import torch
+from accelerate.utils import gather_object
+from peft import PeftModel
+from torch import nn
+
+from ...data.dialogues import check_dialogues
+from ...errors import InputError
+from ...models.registry import SKTModel
+from ...models.skt.dialogue_rows import Dialogue, Turn
+from ..common.lora import has_adapters
+from ..common.trainer import BaseTrainer
+from .arguments import SKTTrainingArguments
+from .collator import SKTCollator
+from .evaluation import predict, score
+from .faithful_replies import faithful_turns
+from .lead_ins import turns_with_lead_ins
+from .swapped_replies import swapped_turns
+
+logger = logging.getLogger(__name__)
+_frozen_for_objective: WeakKeyDictionary[SKTModel, list[torch.Tensor]] = WeakKeyDictionary()
+
+
+class SKTTrainer(BaseTrainer):
+    """Trains `SKTModel`, and reports accuracy (also per turn), perplexity, and unigram and bigram F1.
+
+    Example:
+        trainer = SKTTrainer(model, SKTTrainingArguments("runs/skt"), train_dataset=rows, processing_class=processor)
+        trainer.train()
+        trainer.evaluate(validation_rows)
+
+    A data set is a list of rows, a `datasets.Dataset` or a stream. `eval_dataset` may be a dict of them, by name.
+    """
+
+    arguments_class = SKTTrainingArguments
+    if_no_examples = "No turn is left to learn from. Label some, or lower min_reply_overlap."
+
+    def _heads(self) -> list[nn.Module]:
+        network = self.network
+        return [network.selector] if network.config.generator_config else [network.selector, network.decoder]
+
+    def _set_up(self) -> None:
+        config = self.network.config
+        is_adapted = isinstance(self.model, PeftModel) and has_adapters(self.network.encoder)
+        if is_adapted and reads_encoder(self.network, self.args.objective):
+            config.freeze_encoder = False  # peft keeps the encoder's own weights frozen, but its vectors now change.
+            for name, weight in self.network.encoder.named_parameters():
+                weight.requires_grad |= self.model.base_model.prefix in name
+        if self.args.activation_checkpointing and config.generator_config and not config.generator_dropout:
+            logger.warning("A generator without dropout is not checkpointed. Set generator_dropout to true for that.")
+        _freeze_unused(self.model, self.args.objective)
+
+    def _needs_all_rows(self) -> str | None:
+        return "num_swaps" if self.args.num_swaps else None
+
+    def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Dialogue]:
+        return check_dialogues(rows, name)
+
+    def _examples(self, rows: list[Dialogue]) -> list[Dialogue]:
+        if self.args.objective == "generation":
+            turns = _replies(rows, self.args.min_reply_overlap, self.args.lead_ins)
+            logger.info(f"Learning replies from {len(turns):,} of {sum(map(len, rows)):,} turns.")
+            if self.args.num_swaps and turns:
+                turns += swapped_turns(turns, self.args.num_swaps, self.args.seed, **self.args.swap_options())
+            examples: list[Dialogue] = [(turn,) for turn in turns]
+        else:
+            size = self.args.max_turns or max(map(len, rows), default=1)
+            examples = [dialogue[start : start + size] for dialogue in rows for start in range(0, len(dialogue), size)]
+        self.processing_class.report_cut_texts(examples)
+        return examples
+
+    def _collator(self, examples: Iterable[Dialogue]) -> SKTCollator:
+        needs_labels = self.args.objective == "selection" and not self.network.config.kl_weight
+        if needs_labels and isinstance(examples, list) and not any(t.labels for turns in examples for t in turns):
+            raise InputError('No training turn has "labels", so selection has nothing to learn from. Label some.')
+        return SKTCollator(self.processing_class, self.args.objective, self.args.train_pool_size)
+
+    def _groups_by_length(self) -> bool:
+        return self.args.objective == "generation"
+
+    def _lengths(self, examples: Sequence[Dialogue]) -> list[int]:
+        return [
+            sum(len(turn.user) + len(turn.response or "") + sum(len(k.text) for k in turn.knowledge) for turn in turns)
+            for turns in examples
+        ]
+
+    def _evaluated(self, rows: list[Dialogue], own: list[Dialogue]) -> tuple[list[Any], dict[str, float]]:
+        self.processing_class.report_cut_texts(rows)
+        objective, decodes = self.args.objective, self.args.objective != "selection"
+        found = predict(
+            self.network,
+            self.processing_class,
+            own,
+            self.args.eval_batch_size,
+            perplexity=decodes,
+            generate=decodes and self.args.predict_with_generate,
+            progress=self._shows_progress,
+        )
+        # Every process has the dialogues, so they are not sent.
+        gathered = gather_object([replace(prediction, dialogue=()) for prediction in found])
+        so_far = (dialogue[: t + 1] for dialogue in rows for t in range(len(dialogue)))
+        predictions = [replace(p, dialogue=dialogue) for p, dialogue in zip(gathered, so_far, strict=True)]
+        # The objective over whole pools, without dropout or sampling.
+        examples = own
+        if objective == "generation":  # The speakers' own words would favour the model that has learned no lead-ins.
+            turns = _replies(own, self.args.min_reply_overlap, True) if self.args.lead_ins else _replies(own)
+            examples = [(turn,) for turn in turns]
+        loss = self._loss_metric(examples, SKTCollator(self.processing_class, objective))
+        results = [{"knowledge_index": p.index, "score": p.score, "response": p.response} for p in predictions]
+        return results, loss | score(predictions)
+
+
+def reads_encoder(model: SKTModel, objective: str) -> bool:
+    return objective != "generation" or not model.config.generator_config
+
+
+def _freeze_unused(model: SKTModel, objective: str) -> None:
+    """Freeze what the objective does not reach, after thawing what an earlier trainer's did not."""
+    for weight in _frozen_for_objective.pop(model, []):
+        weight.requires_grad_(True)
+    model.train()  # Freezes what the config freezes, before the optimizer is made.
+    parts = {"selection": [model.decoder], "generation": [model.selector]}.get(objective, [])
+    if not reads_encoder(model, objective):
+        parts.append(model.encoder)
+    weights = [weight for part in parts for weight in part.parameters() if weight.requires_grad]
+    _frozen_for_objective[model] = [weight.requires_grad_(False) for weight in weights]
+
+
+def _replies(dialogues: list[Dialogue], min_overlap: float | None = None, lead_ins: bool = False) -> list[Turn]:
+    if min_overlap is not None:
+        return list((turns_with_lead_ins if lead_ins else faithful_turns)(dialogues, min_overlap))
+    return [turn.narrowed_to(turn.labels[0]) for dialogue in dialogues for turn in dialogue if turn.labels]
