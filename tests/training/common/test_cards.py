@@ -15,7 +15,7 @@ from hf_kgd.cli import main
 from hf_kgd.presets.merging import PRESETS
 from hf_kgd.training.common.cards.of_preset import preset_card
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def figures(folder):

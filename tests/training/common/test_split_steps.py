@@ -15,7 +15,7 @@ from tiny_runs import CASES, assert_same_weights, figures, reference, train
 
 from hf_kgd.training.common.steps import StepSampler
 
-CONFIGS = Path(__file__).parents[2] / "recipes/accelerate"
+CONFIGS = Path(__file__).parents[3] / "recipes/accelerate"
 EACH_PROCESS = """
 import gc, json, sys
 import hf_kgd.training.tasks
