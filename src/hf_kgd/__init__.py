@@ -14,6 +14,7 @@ _HOMES = {
     "DeepTypeProcessor": "models.registry",
     "DeepTypeTrainer": "training.deeptype.trainer",
     "DeepTypeTrainingArguments": "training.deeptype.arguments",
+    "GNRCollator": "training.gnr.collator",
     "GNRConfig": "models.registry",
     "GNRModel": "models.registry",
     "GNRPipeline": "models.registry",

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -12,20 +11,13 @@ from transformers import TrainerCallback
 
 from ...data.squad import Row, check_questions_lazily, mend_offsets
 from ...errors import InputError
-from ...models.registry import GNRPipeline, GNRProcessor
+from ...models.registry import GNRPipeline
 from ..common.lora import has_adapters
 from ..common.trainer import BaseTrainer
 from .arguments import GNRTrainingArguments
+from .collator import GNRCollator
 from .evaluation import check_limits, has_unanswerable, predict, score
 from .swaps import FreshSwaps
-
-
-@dataclass
-class GNRCollator:
-    processor: GNRProcessor
-
-    def __call__(self, rows: list[Row]) -> dict[str, Any]:
-        return self.processor(*([row[column] for row in rows] for column in ("question", "context", "answers")))
 
 
 class GNRTrainer(BaseTrainer):
