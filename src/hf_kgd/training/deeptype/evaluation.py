@@ -1,7 +1,7 @@
 """Linking a data set's mentions, and scoring the links beside the prior's and the type oracle's."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tqdm import tqdm
@@ -15,7 +15,13 @@ logger = logging.getLogger(__name__)
 Row = Mapping[str, Any]
 
 
-def predict(pipe: DeepTypePipeline, rows: Sequence[Row], batch_size: int = 8, progress: bool = True) -> list[dict]:
+def predict(
+    pipe: DeepTypePipeline,
+    rows: Sequence[Row],
+    batch_size: int = 8,
+    progress: bool = True,
+    on_batch: Callable[[], None] | None = None,
+) -> list[dict]:
     """A record per mention: its row's `id`, the pipeline's result, the `gold`, and what `prior` and `oracle` choose."""
     records: dict[int, list[dict]] = {}
     by_length = sorted(range(len(rows)), key=lambda i: len(rows[i]["text"]))  # Batches then need little padding.
@@ -33,6 +39,8 @@ def predict(pipe: DeepTypePipeline, rows: Sequence[Row], batch_size: int = 8, pr
                 oracle = next((option.entity for option in options if option.labels == labels[gold]), prior)
                 known = {"gold": gold, "prior": prior, "oracle": oracle, "gold_has_types": labels[gold] is not None}
                 records[number].append({"id": row["id"], **result, **known})
+        if on_batch:
+            on_batch()
     return [record for number in range(len(rows)) for record in records[number]]
 
 
