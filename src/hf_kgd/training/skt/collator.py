@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from ...models.skt import SKTProcessor
-from ...models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
+from ...models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Row, Turn, parse_dialogue
 from ...models.skt.replying import given_choices
 from ..common.steps import generators
 
@@ -29,10 +29,11 @@ class SKTCollator:
     objective: str = "elbo"
     pool_size: int | None = None
 
-    def __call__(self, dialogues: Sequence[Dialogue]) -> dict[str, Any]:
+    def __call__(self, rows: Sequence[Row | Dialogue]) -> dict[str, Any]:
+        dialogues = [parse_dialogue(row) for row in rows]
         if self.objective == "generation":
             return given_choices(self.processor, [turn for dialogue in dialogues for turn in dialogue])
-        rngs = generators(dialogues)
+        rngs = generators(rows)
         if size := self.pool_size:
             pairs = zip(dialogues, rngs, strict=True)
             dialogues = [tuple(thin_pool(turn, size, rng) for turn in dialogue) for dialogue, rng in pairs]
