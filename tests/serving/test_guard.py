@@ -1,0 +1,76 @@
+from http.client import HTTPConnection
+
+import pytest
+from fastapi import FastAPI, Request
+
+from hf_kgd.serving.assets import asset_routes
+from hf_kgd.serving.guard import MAX_BODY_BYTES
+
+
+@pytest.fixture(scope="module")
+def fetch(running, tmp_path_factory):
+    """Calls a small app behind the guard. The path is sent as it is written, dots included."""
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "page").mkdir()
+    for name in ("page/index.html", "page/main.js", "page/notes.txt", "secret.js"):
+        (folder / name).write_text(name)
+    app = FastAPI(routes=asset_routes(folder / "page"))
+
+    @app.post("/json")
+    def take_json(body: dict) -> int:
+        return len(body)
+
+    @app.post("/large")
+    async def take_bytes(request: Request) -> int:
+        return len(await request.body())
+
+    with running(app, {"/large": 2 * MAX_BODY_BYTES}) as address:
+
+        def fetch(path, body=None, **headers):
+            connection = HTTPConnection(address.removeprefix("http://"), timeout=60)
+            connection.request("GET" if body is None else "POST", path, body, headers)
+            with connection.getresponse() as response:
+                response.text = response.read().decode()
+            connection.close()
+            return response
+
+        yield fetch
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "other.invalid"},
+        {"Host": "127.0.0.1.other.invalid"},
+        {"Host": "other.invalid", "Origin": "http://other.invalid"},
+        {"Origin": "http://localhost:1"},
+        {"Origin": "null"},
+    ],
+)
+def test_another_host_or_origin_is_refused(fetch, headers):
+    assert fetch("/", **headers).status == fetch("/large", "text", **headers).status == 403
+
+
+def test_a_tunnel_may_change_the_port(fetch):
+    assert fetch("/", Host="localhost:9000", Origin="http://localhost:9000").status == 200
+
+
+def test_every_response_carries_a_strict_policy(fetch):
+    for response in (fetch("/"), fetch("/missing"), fetch("/", Origin="null")):
+        policy = response.getheader("Content-Security-Policy")
+        assert policy.startswith("default-src 'none'") and "unsafe" not in policy
+        assert response.getheader("X-Content-Type-Options") == "nosniff"
+
+
+def test_a_body_past_its_limit_is_refused_whether_or_not_it_declares_a_length(fetch):
+    assert "limit of 2 MB" in fetch("/large", b"a", **{"Content-Length": str(10**12)}).text
+    chunks = [b" " * MAX_BODY_BYTES, b"{}"]
+    assert fetch("/json", iter(chunks)).status == 413
+    assert fetch("/large", iter(chunks)).text == str(MAX_BODY_BYTES + 2)
+
+
+def test_only_the_pages_own_files_are_served(fetch):
+    assert fetch("/").text == "page/index.html"
+    assert fetch("/main.js").getheader("Content-Type").startswith("text/javascript")
+    for path in ("/notes.txt", "/../secret.js", "/%2e%2e%2fsecret.js"):
+        assert fetch(path).status == 404
