@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hf_kgd.presets.merging import PRESETS
+from hf_kgd.presets.manifests import PRESETS
 from hf_kgd.training.common.cards.of_preset import preset_card
 
 for name in PRESETS:

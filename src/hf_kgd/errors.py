@@ -1,8 +1,19 @@
 """The error that a user can mend."""
 
+from collections.abc import Iterator
+
 
 class InputError(ValueError):
     """Bad input. The message is one line that names the file, the row and the mend."""
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    """`error`, then the error that it was raised from or during, and so on."""
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 def first_line(error: BaseException) -> str:

@@ -12,13 +12,14 @@ from ..errors import InputError
 from ..models.deeptype.knowledge_base import KnowledgeBase
 from ..models.gnr.search import Limit
 from ..models.registry import DeepTypePipeline, GNRPipeline, SKTPipeline
+from ..presets.devices import Device, check_device
 from .indexing.cache import Cache
 from .indexing.embedding import Embedding
 from .indexing.index import Index
 from .indexing.mentions import Mention, Mentions
 from .indexing.sources import HALF_CHARACTER, Files, Texts
 from .limits import MAX_LINE_LENGTH, check_search, check_threshold, too_long
-from .loading import AnyPath, Device, check_device, load_as, load_linker
+from .loading import AnyPath, load_as, load_linker
 from .networks import LOCK, Encoder, Reranker
 from .ranking.namesakes import without_namesakes
 from .ranking.reader import Reader

@@ -4,30 +4,19 @@ import copy
 import os
 from typing import Any
 
-import torch
-
-from ..errors import InputError, first_line
+from ..errors import InputError
 from ..models.deeptype.knowledge_base import KnowledgeBase
 from ..models.registry import DeepTypePipeline, GNRPipeline, SKTPipeline
+from ..presets.devices import Device, check_device
 from ..presets.loading import load
 
 AnyPath = str | os.PathLike
-Device = str | int | torch.device | None
 
 _ROLES: dict[type, str] = {
     SKTPipeline: "a dialogue model. Use the dialogue preset, or an SKT checkpoint",
     GNRPipeline: "a reader. Use the qa preset, or a GNR checkpoint",
     DeepTypePipeline: "a linker. Use the linker preset, or a DeepType checkpoint",
 }
-
-
-def check_device(device: Device) -> None:
-    try:
-        if device not in (None, -1):
-            torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        cause = first_line(error)[:120]
-        raise InputError(f"The device {device} cannot be used ({cause}). Name cpu, cuda or mps, or none.") from None
 
 
 def load_as(expected: type, model: Any, device: Device, **options: Any) -> Any:

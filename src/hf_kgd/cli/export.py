@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _card(model: str, checkpoint: Path, location: str) -> str | None:
-    from ..presets.merging import PRESETS
+    from ..presets.manifests import PRESETS
     from ..training.common.cards.card import relocated
     from ..training.common.cards.of_preset import preset_card
 

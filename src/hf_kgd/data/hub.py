@@ -1,36 +1,16 @@
-"""Folders to and from the Hugging Face Hub."""
+"""Uploads to the Hugging Face Hub."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from huggingface_hub import HfApi, get_token, snapshot_download
+from huggingface_hub import HfApi, get_token
 from huggingface_hub.errors import HFValidationError
 from huggingface_hub.utils import validate_repo_id
 
 from ..errors import InputError, first_line
 
-logger = logging.getLogger(__name__)
-
 _LOG_IN = "Run `hf auth login` with a token that may write, or set HF_TOKEN."
-
-
-def download(name: str, wanted: list[str], unwanted: list[str] | None = None, otherwise: str = "and try again") -> str:
-    """The cache's folder with the `wanted` files of a model. An error's advice ends in `otherwise`.
-
-    The cache takes in whole files only, so an interrupted download goes on where it stopped.
-    """
-    try:
-        return snapshot_download(name, allow_patterns=wanted, ignore_patterns=unwanted)
-    except KeyboardInterrupt:
-        logger.warning(f"The download of {name} was interrupted. Run the command again to go on with it.")
-        raise
-    except Exception as error:  # The Hub's client lets its HTTP library's errors through.
-        raise InputError(
-            f"{name} is not a folder, and could not be downloaded: {first_line(error)}. "
-            f"Check the name and the connection, {otherwise}."
-        ) from None
 
 
 def check_upload(repo_id: str, token: str | None = None) -> str:

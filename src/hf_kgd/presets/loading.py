@@ -9,20 +9,35 @@ import torch
 from safetensors import SafetensorError
 from transformers import Pipeline
 
+from ..data.hub_downloads import HubOptions, split_revision
 from ..errors import InputError, first_line
 from ..models.registry import FAMILIES
+from .devices import check_device
 from .downloads import fetch
-from .merging import PRESETS, merged_checkpoint
+from .manifests import PRESETS
+from .merging import merged_checkpoint
 
 
-def load(model: str | os.PathLike, **options: Any) -> Pipeline:
+def load(
+    model: str | os.PathLike,
+    *,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    cache_dir: str | os.PathLike | None = None,
+    local_files_only: bool = False,
+    **options: Any,
+) -> Pipeline:
     """The pipeline of a preset, a checkpoint's folder or a Hub id. `options`, such as `device`, go to the pipeline.
 
     `dtype`, such as "bfloat16", is that of the weights. The installed code runs, never the checkpoint's.
     A preset's name wins over a folder's: write `./dialogue` for that.
+
+    `revision` is a branch, tag or commit of a Hub id, which may also be written `OWNER/NAME@REVISION`. `token`,
+    `cache_dir` and `local_files_only` are those of `from_pretrained`, and also apply to a preset's public models.
     """
     dtype, kb = _checked_dtype(options.pop("dtype", None)), options.pop("kb", None)
-    folder = _folder(model)
+    check_device(options.get("device"))
+    folder = _folder(model, revision, HubOptions(token=token, cache_dir=cache_dir, local_files_only=local_files_only))
     try:
         model_type = json.loads((folder / "config.json").read_bytes()).get("model_type")
         if model_type not in FAMILIES:
@@ -35,7 +50,7 @@ def load(model: str | os.PathLike, **options: Any) -> Pipeline:
             raise ValueError(f"it lacks weights, such as {min(report['missing_keys'])}")
         processor = family.processor.from_pretrained(folder)
     except (OSError, ValueError, SafetensorError) as error:
-        raise InputError(f"{model} cannot be loaded: {first_line(error)}. Name a whole hf-kgd checkpoint.") from None
+        raise InputError(f"{model} cannot be loaded: {first_line(error)}. Name a whole hf-kgd checkpoint.") from error
     if model_type == "deeptype":
         options["kb"] = kb
     elif kb is not None:
@@ -56,13 +71,25 @@ def _checked_dtype(dtype: Any) -> torch.dtype | str:
     return named
 
 
-def _folder(model: str | os.PathLike) -> Path:
+def _folder(model: str | os.PathLike, revision: str | None, hub_options: HubOptions) -> Path:
     if isinstance(model, str) and model in PRESETS:
-        return merged_checkpoint(model)
+        if revision is not None:
+            raise InputError(
+                f"{model} is a preset, whose weights come with hf-kgd, so it has no revision {revision!r}. "
+                "Leave revision out, or name a Hub id."
+            )
+        return merged_checkpoint(model, **hub_options)
     if Path(model).is_dir():
+        if revision is not None:
+            raise InputError(
+                f"{model} is a folder, so it has no revision {revision!r}. Leave revision out, or name a Hub id."
+            )
         return Path(model)
-    if not isinstance(model, str) or model.count("/") != 1 or model.startswith((".", "/")):
+    hub_id, named_revision = split_revision(str(model))
+    if not isinstance(model, str) or hub_id.count("/") != 1 or hub_id.startswith((".", "/")):
         raise InputError(
             f"{model} is not a folder, a Hub id or a preset. The presets are: {', '.join(sorted(PRESETS))}."
         )
-    return Path(fetch(model))
+    if revision is not None and named_revision not in (None, revision):
+        raise InputError(f"{model} names one revision, and revision={revision!r} another. Leave one of them out.")
+    return Path(fetch(model if revision is None else f"{hub_id}@{revision}", **hub_options))

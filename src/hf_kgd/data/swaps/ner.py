@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import InputError, first_line
-from ..hub import download
+from ..hub_downloads import download
 from .names import ORGANISATION, OTHER, PERSON, PLACE, Mention, Name
 
 MIN_SCORE = 0.8
@@ -19,8 +19,8 @@ class NerFinder:
     """A folder's or Hub id's model, which is loaded on first use, in the process that uses it."""
 
     def __init__(self, model: str) -> None:
-        otherwise = 'or name the NER model "none" to swap only dates and numbers'
-        self.folder = model if Path(model).is_dir() else download(model, _NO_PICKLES, otherwise=otherwise)
+        alternative = 'Or name the NER model "none", to swap only dates and numbers.'
+        self.folder = model if Path(model).is_dir() else download(model, _NO_PICKLES, alternative=alternative)
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return type(self), (self.folder,)

@@ -1,15 +1,13 @@
 """A preset's card, from the facts that are stored beside its weights."""
 
-import json
-
 import yaml
 
-from ....presets.merging import PRESETS
+from ....presets.manifests import PRESETS, read_manifest
 from .card import Card, Result
 
 
 def preset_card(name: str) -> Card:
-    manifest = json.loads((PRESETS[name] / "preset.json").read_bytes())
+    manifest = read_manifest(name)
     facts = yaml.safe_load((PRESETS[name] / "card.yml").read_bytes())
     facts["results"] = [Result(**result) for result in facts["results"]]
     facts["settings"] = {"Model": manifest["config"], **facts["settings"]}

@@ -1,0 +1,55 @@
+"""Recognising a full disk in the errors of the libraries that write for us."""
+
+import errno
+import os
+import re
+import sqlite3
+from pathlib import Path
+
+from ..errors import InputError, causes
+
+_ERRNOS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
+# safetensors, tokenizers and DuckDB keep only the system's text. The last two texts are those of Windows.
+_SYSTEM_TEXT = re.compile(
+    "No space left on device|Dis[ck] quota exceeded|File too large|not enough space on the disk|The disk is full"
+)
+# torch.save and numpy drop even that.
+_FAILED_WRITE = re.compile(r"file write failed|unexpected pos \d+ vs|iostream error|\d+ requested and \d+ written")
+_PROBABLY = "a write failed, as it does on a full disk"
+
+
+class FullDiskError(InputError, OSError):
+    """An output did not fit. It is an `OSError` too, for callers that fall back on any failed write."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(f"Cannot write {path}: {reason}. Free some space there, or choose a place on another disk.")
+        self.path, self.reason = path, reason
+
+    def __reduce__(self) -> tuple[type, tuple[Path, str]]:
+        return type(self), (self.path, self.reason)
+
+
+def lack_of_space(error: BaseException) -> str | None:
+    """The reason in a few words, if `error` comes from a full disk, a quota or a limit on a file's size.
+
+    >>> lack_of_space(RuntimeError("I/O error: No space left on device (os error 28)"))
+    'no space left on device'
+    >>> lack_of_space(FileNotFoundError(errno.ENOENT, "No such file"))
+    """
+    reasons = [reason for cause in causes(error) if (reason := _reason(cause))]
+    return min(reasons, key=lambda reason: reason == _PROBABLY, default=None)
+
+
+def _reason(error: BaseException) -> str | None:
+    if isinstance(error, FullDiskError):
+        return error.reason
+    if isinstance(error, OSError) and error.errno in _ERRNOS:
+        return os.strerror(error.errno).lower()
+    if isinstance(error, sqlite3.Error):
+        reasons = {sqlite3.SQLITE_FULL: "the disk is full", sqlite3.SQLITE_IOERR_WRITE: _PROBABLY}
+        return reasons.get(getattr(error, "sqlite_errorcode", 0))
+    if isinstance(error, ValueError):  # These quote users' text, which may be about disks.
+        return None
+    if text := _SYSTEM_TEXT.search(str(error)):
+        return text[0].lower()
+    return _PROBABLY if _FAILED_WRITE.search(str(error)) else None
