@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from hf_kgd.experiments.bootstrap import estimate
+from hf_kgd.experiments.bootstrap import estimate, estimate_over_seeds
 
 
 def records(by_unit, metric="f1"):
@@ -39,3 +39,34 @@ def test_perplexity_weighs_tokens_not_replies():
 def test_a_metric_that_either_side_lacks_has_no_estimate():
     assert estimate(records([[1]]), "accuracy") is None
     assert estimate(records([[1]]), "f1", minus=records([[1]], "accuracy")) is None
+
+
+def test_seeds_that_agree_add_nothing():
+    same = records([[score] for score in range(0, 100, 7)])
+    assert estimate_over_seeds([same] * 3, "f1") == pytest.approx(estimate(same, "f1"))
+
+
+def test_without_noise_in_the_units_the_interval_is_students():
+    found = estimate_over_seeds([records([[score]] * 4) for score in (40, 41, 45)], "f1")
+    reach = 4.303 * np.std([40, 41, 45], ddof=1) / math.sqrt(3)
+    assert found == pytest.approx([42, 42 - reach, 42 + reach], abs=0.3)
+
+
+def test_what_a_seed_does_to_both_rows_leaves_their_difference():
+    behind = [records([[seed + unit] for unit in range(9)]) for seed in (0, 10, 30)]
+    ahead = [records([[seed + unit + 1] for unit in range(9)]) for seed in (0, 10, 30)]
+    assert estimate_over_seeds(ahead, "f1", minus=behind) == pytest.approx([1, 1, 1])
+
+
+@pytest.mark.parametrize(("seed_sd", "least", "most"), [(0, 0.93, 1), (1, 0.92, 0.995), (10, 0.91, 0.985)])
+def test_the_interval_of_three_seeds_holds_the_true_lead_in_a_simulation(seed_sd, least, most):
+    random, held = np.random.default_rng(1), []
+    for _ in range(150):
+        difficulty = random.normal(50, 10, 20)
+        ahead, behind = (
+            [records((mean + random.normal(0, seed_sd) + random.normal(0, 3, 20))[:, None]) for _ in range(3)]
+            for mean in (difficulty + random.normal(2, 2, 20), difficulty)
+        )
+        found = estimate_over_seeds(ahead, "f1", minus=behind)
+        held.append(found.low < 2 < found.high)
+    assert least <= np.mean(held) <= most

@@ -29,7 +29,7 @@ def data(tiny_data, tmp_path):
 @pytest.fixture
 def reproduce(data, two_steps, tmp_path, capsys):
     def run(*arguments, code=0):
-        flags = [f"--{key}={value}" for key, value in two_steps["skt"].items()]
+        flags = [f"--{key}={value}" for key, value in two_steps["skt"].items()] + ["--seeds=1"]
         assert main(["reproduce", "--data", str(data), "--output", str(tmp_path / "out"), *flags, *arguments]) == code
         return capsys.readouterr()
 
@@ -90,7 +90,10 @@ def test_a_killed_row_goes_on_from_its_last_whole_checkpoint(reproduce, tmp_path
     cut = shutil.copytree(model / "checkpoint-2", model / "checkpoint-3")
     (cut / "trainer_state.json").write_text('{"global_step": 3}')
     (cut / "model.safetensors").write_bytes(b"")
+    assert json.loads((model.parent / "stopped.json").read_text())["cpu_minutes"] > 0
+    (model.parent / "stopped.json").write_text('{"cpu_minutes": 100}')
     said = reproduce(*arguments).err
+    assert json.loads((model.parent / "trained.json").read_text())["cpu_minutes"] > 100
     assert "Resuming" in said
     assert "checkpoint-3 is only half written" in said
     [whole] = tmp_path.glob("whole/small/runs/*/model/model.safetensors")
@@ -105,6 +108,8 @@ def test_a_killed_row_goes_on_from_its_last_whole_checkpoint(reproduce, tmp_path
         (["skt-1", "--rows", "human"], "has no row human"),
         (["skt-2", "--scale", "paper"], "hf-kgd data build wow"),
         (["gnr-swaps"], "squad-train.json.gz"),
+        (["skt-2", "--seeds", "0"], "at least 1"),
+        (["skt-2", "--seed", "1", "2"], "give --seeds N"),
         (["skt-2", "--output_dir", "x"], "--output name"),
         (["skt-2", "--train_data", "a.jsonl", "b.jsonl"], "one path as --train_data"),
     ],

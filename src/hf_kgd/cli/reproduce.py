@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output", type=Path, default="runs/reproduce", metavar="DIR", help="for runs and reports (%(default)s)"
     )
     parser.add_argument("--rows", nargs="*", metavar="ROW", help="run only these; with none, only write the report")
+    parser.add_argument("--seeds", type=int, metavar="N", help="train each run N times (as its table asks)")
     parser.set_defaults(flags=[])
 
 
@@ -41,10 +42,9 @@ def run(args: argparse.Namespace) -> None:
     from ..experiments.report import write_report
     from ..experiments.runner import Experiment
 
-    experiment = Experiment(name, args.scale, args.data, args.output, _overrides(args.flags))
+    experiment = Experiment(name, args.scale, args.data, args.output, _overrides(args.flags), args.seeds)
     with redirect_stdout(sys.stderr):
-        for row in rows:
-            experiment.complete(known[row])
+        experiment.complete_rows([known[row] for row in rows])
     report = write_report(experiment)
     print(report.read_text(encoding="utf-8"), end="")
     print(f"Wrote {report} and its plot.", file=sys.stderr)

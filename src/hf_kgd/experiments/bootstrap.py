@@ -1,4 +1,7 @@
-"""Percentile intervals from drawing whole dialogues, articles or documents, whose items are not independent."""
+"""Percentile intervals from drawing whole dialogues, articles or documents, whose items are not independent.
+
+With several training seeds, the uncertainty of their mean is added to each draw.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,6 +10,7 @@ import numpy as np
 
 DRAWS = 2000
 CONFIDENCE = 95
+_SEED_DRAWS = 25  # for each draw of units, since the tails that few seeds give are long
 
 Records = Sequence[Mapping[str, Any]]
 
@@ -25,17 +29,40 @@ def estimate(records: Records, metric: str, minus: Records | None = None) -> Est
     >>> estimate(first, "f1").value, [round(bound, 6) for bound in estimate(first, "f1", minus=second)]
     (20.0, [1.0, 1.0, 1.0])
     """
-    sides = [_sums(side, metric) for side in ([records] if minus is None else [records, minus])]
-    if not all(sides):
+    return estimate_over_seeds([records], metric, None if minus is None else [minus])
+
+
+def estimate_over_seeds(
+    seeds: Sequence[Records], metric: str, minus: Sequence[Records] | None = None
+) -> Estimate | None:
+    """As `estimate`, for the mean over seeds. `minus` has the same seeds in the same order."""
+    sums = [_sums(records, metric) for records in [*seeds, *(minus or [])]]
+    if not sums or not all(sums):
         return None
-    units = list(sides[0])
-    draws = np.random.default_rng(0).multinomial(len(units), np.full(len(units), 1 / len(units)), DRAWS)
+    units, random = list(sums[0]), np.random.default_rng(0)
+    draws = random.multinomial(len(units), np.full(len(units), 1 / len(units)), DRAWS)
     counts = np.vstack([np.ones(len(units)), draws])  # The first is the data itself.
-    totals = [counts @ np.array([side[unit] for unit in units]) for side in sides]
-    means = [total[:, 0] / total[:, 1] for total in totals]
-    values = np.exp(means) if metric == "perplexity" else np.array(means)
-    value, *drawn = values[0] - values[1:].sum(0)
-    return Estimate(float(value), *np.percentile(drawn, [50 - CONFIDENCE / 2, 50 + CONFIDENCE / 2]).tolist())
+    totals = np.array([counts @ np.array([found[unit] for unit in units]) for found in sums])
+    values = totals[..., 0] / totals[..., 1]  # (runs, 1 + DRAWS)
+    if metric == "perplexity":
+        values = np.exp(values)
+    if minus is not None:
+        values = values[: len(seeds)] - values[len(seeds) :]
+    means = values.mean(0)
+    drawn = means[1:] + (_seed_errors(values, random) if len(seeds) > 1 else 0)
+    return Estimate(float(means[0]), *np.percentile(drawn, [50 - CONFIDENCE / 2, 50 + CONFIDENCE / 2]).tolist())
+
+
+def _seed_errors(values: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Draws of how far the mean of these seeds lies from that of all seeds, shaped (_SEED_DRAWS, DRAWS).
+
+    Resampling three seeds would give intervals that are far too narrow. So their variance is drawn as in Student's t,
+    less the part that comes from seeds disagreeing on single units, which the draws of units already hold.
+    """
+    count, shape = len(values), (_SEED_DRAWS, DRAWS)
+    variance = (count - 1) * values[:, 0].var(ddof=1) / random.chisquare(count - 1, shape)
+    from_units = (values[:, 1:] - values[:, :1]).var(0, ddof=1).mean()
+    return np.sqrt(np.maximum(variance - from_units, 0) / count) * random.standard_normal(shape)
 
 
 def _sums(records: Records, metric: str) -> dict[Any, np.ndarray]:

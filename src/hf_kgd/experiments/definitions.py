@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import yaml
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from ..errors import InputError
 
@@ -34,6 +34,7 @@ class Run(BaseModel):
     start: str | None = None  # another run, whose weights this one goes on from
     label_share: float | None = None  # of the training turns
     search: str | None = None  # the method that finds the type system
+    seeds: PositiveInt = 1  # how many times it is trained
     paper: Settings = {}
     small: Settings = {}
 

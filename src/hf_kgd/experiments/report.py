@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..data.atomic import atomic_path
-from .bootstrap import CONFIDENCE, Estimate, estimate
+from .bootstrap import CONFIDENCE, Estimate, Records, estimate_over_seeds
 from .plot import Panel, plot_panels
 from .runner import Experiment
+
+Finished = dict[str, dict[int, list]]  # by row, the records of each finished seed
 
 
 def write_report(experiment: Experiment) -> Path:
@@ -17,16 +19,18 @@ def write_report(experiment: Experiment) -> Path:
     caveat = experiment.data.note + (changed and f" Changed settings: {changed}.")
     blocks = [f"# {title}", caveat, table.note]
     blocks.append(
-        f"In brackets are {CONFIDENCE}% intervals from resampling {unit}s. They leave out the variation between "
-        "training seeds. Differences are paired, and bold where their interval excludes 0."
+        f"In brackets are {CONFIDENCE}% intervals from resampling {unit}s. A row with several training seeds shows "
+        "their mean, and its interval also covers the variation between them; with one seed it leaves that out. "
+        "Differences are paired, use the seeds that both rows have, and are bold where their interval excludes 0."
     )
     panels: list[list[Panel]] = []
     for test, source in experiment.data.tests.items():
-        records = {name: found for name, row in table.rows.items() if (found := experiment.records(row, test))}
+        records = {name: found for name, row in table.rows.items() if (found := experiment.finished_seeds(row, test))}
         panels.append(list(_panels(experiment, test, records)))
         blocks.append(f"## `{source}`")
-        if first := next(iter(records.values()), None):
+        if first := next((found for seeds in records.values() for found in seeds.values()), None):
             blocks.append(f"{len(first):,} items in {len({record['unit'] for record in first}):,} {unit}s.")
+        blocks.append(_seed_counts(experiment, records))
         if any(test in row.paper for row in table.rows.values()):
             blocks.append(f"The paper's figures are for its {test}.")
         blocks += [_scores(experiment, panels[-1], set(records)), _differences(experiment, records)]
@@ -38,10 +42,22 @@ def write_report(experiment: Experiment) -> Path:
     return markdown
 
 
-def _panels(experiment: Experiment, test: str, records: dict[str, list]) -> Iterator[Panel]:
+def _seed_counts(experiment: Experiment, records: Finished) -> str:
+    trained = [(row, len(records[name])) for name, row in experiment.table.rows.items() if row.run and name in records]
+    counts = [
+        f"{count}{'' if count == asked else f' of {asked}'} for {row.label}"
+        for row, count in trained
+        if (asked := experiment.seed_count(row)) > 1
+    ]
+    if len(counts) < len(trained):
+        counts.append("1 for each other trained row" if counts else "1 for each trained row")
+    return f"Seeds: {'; '.join(counts)}." if counts else ""
+
+
+def _panels(experiment: Experiment, test: str, records: Finished) -> Iterator[Panel]:
     rows = experiment.table.rows
     for column, (metric, heading) in enumerate(experiment.table.metrics.items()):
-        ours = [estimate(records.get(name, []), metric) for name in rows]
+        ours = [estimate_over_seeds([*records.get(name, {}).values()], metric) for name in rows]
         theirs = [figures[column] if (figures := row.published(test)) else None for row in rows.values()]
         yield Panel(heading, Path(experiment.data.tests[test]).name, ours, theirs)
 
@@ -59,17 +75,21 @@ def _scores(experiment: Experiment, panels: Sequence[Panel], finished: set[str])
     return _markdown(zip(*columns, strict=True))
 
 
-def _differences(experiment: Experiment, records: dict[str, list]) -> str:
-    table = experiment.table
-    lines = [
-        [
-            f"{table.rows[first].label} *minus* {table.rows[second].label}",
-            *(_difference(estimate(records[first], metric, minus=records[second])) for metric in table.metrics),
-        ]
-        for first, second in table.differences
-        if first in records and second in records
-    ]
+def _differences(experiment: Experiment, records: Finished) -> str:
+    table, lines = experiment.table, []
+    for first, second in table.differences:
+        if first in records and second in records:
+            ahead, behind = _paired_seeds(experiment, records, first, second)
+            leads = (_difference(estimate_over_seeds(ahead, metric, minus=behind)) for metric in table.metrics)
+            lines.append([f"{table.rows[first].label} *minus* {table.rows[second].label}", *leads])
     return _markdown([["Difference", *table.metrics.values()], *lines]) if lines else ""
+
+
+def _paired_seeds(experiment: Experiment, records: Finished, *names: str) -> list[list[Records]]:
+    """Each row's records for the seeds that all have. A row that trains nothing is the same for every seed."""
+    trained = [name for name in names if experiment.table.rows[name].run]
+    shared = sorted(set.intersection(*(set(records[name]) for name in trained or names)))
+    return [[records[name][repeat if name in trained else 0] for repeat in shared] for name in names]
 
 
 def _cell(found: Estimate | None, sign: str = "") -> str:

@@ -1,13 +1,14 @@
 """Training and scoring a table's rows, each once.
 
 A run's folder is named after all that decides its weights. So tables share runs, and changed settings or data start
-another run and lose none.
+another run and lose none. A run with several seeds has a folder for each, and `repeat` counts them from 0.
 """
 
 import json
 import logging
+import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -32,13 +33,22 @@ FORMAT_VERSION = 1
 _FILE_KEYS = ("train_data", "validation_data", "glove", "kb", "swap_kb", "type_system")
 _OWN_KEYS = ("model_type", "data_dir", "output_dir", "resume_from_checkpoint")
 _DEFAULT_SEED = 42  # Trainer's
+_STOPPED = "stopped.json"
 
 
 class Experiment:
-    """One table at one scale. `overrides` are recipe keys for all of its runs."""
+    """One table at one scale. `overrides` are recipe keys for all of its runs, and `seeds` their number of seeds."""
 
-    def __init__(self, name: str, scale: Scale, data: Path, output: Path, overrides: Settings | None = None) -> None:
-        self.name, self.scale, self.overrides = name, scale, overrides or {}
+    def __init__(
+        self,
+        name: str,
+        scale: Scale,
+        data: Path,
+        output: Path,
+        overrides: Settings | None = None,
+        seeds: int | None = None,
+    ) -> None:
+        self.name, self.scale, self.overrides, self.seeds = name, scale, overrides or {}, seeds
         self.paper, self.table = find_table(name)
         self.data = self.paper.data[self.table.data][scale]
         self.data_folder, self.folder = data.resolve(), output.resolve() / scale
@@ -47,23 +57,38 @@ class Experiment:
                 raise InputError(f"reproduce sets {key} itself. Leave it out; --data and --output name the folders.")
             if key in _FILE_KEYS and isinstance(value, list):
                 raise InputError(f"reproduce takes one path as --{key}. Join the files into one.")
+        if not isinstance(seed := self.overrides.get("seed", _DEFAULT_SEED), int):
+            raise InputError(f"--seed takes one whole number, not {seed}. For several seeds, give --seeds N.")
+        if seeds is not None and seeds < 1:
+            raise InputError(f"--seeds must be at least 1, not {seeds}. --seed names the first of them.")
         self._check_data()
 
-    def complete(self, row: Row) -> None:
-        """Train and score what is missing of a row."""
+    def seed_count(self, row: Row) -> int:
+        return (self.seeds or self.paper.runs[row.run].seeds) if row.run else 1
+
+    def complete_rows(self, rows: Sequence[Row]) -> None:
+        """Every row gets its first seed before any gets a second, so that a stopped command leaves a whole table."""
+        for repeat in range(max(map(self.seed_count, rows), default=0)):
+            for row in rows:
+                if repeat < self.seed_count(row):
+                    self.complete(row, repeat)
+
+    def complete(self, row: Row, repeat: int = 0) -> None:
+        """Train and score what is missing of one seed of a row."""
         for test, source in self.data.tests.items():
-            file = self._scores_file(row, test)
+            file = self._scores_file(row, test, repeat)
             if file.exists():
                 continue
-            pipe = load(self._trained(row.run)) if row.run else None
+            pipe = load(self._trained(row.run, repeat)) if row.run else None
             logger.info(f"Scoring {row.label} on {source}.")
-            [located] = self._located(source)
+            [located], began = self._located(source), _cpu_minutes()
             records = SCORERS[self.paper.model_type](pipe, located, **self.data.test_options, **row.test)
-            _write_json(file, {"source": source, "options": row.test, "records": records})
+            minutes = round(_cpu_minutes() - began, 3)
+            _write_json(file, {"source": source, "options": row.test, "cpu_minutes": minutes, "records": records})
 
-    def records(self, row: Row, test: str) -> list[Record] | None:
+    def records(self, row: Row, test: str, repeat: int = 0) -> list[Record] | None:
         """A row's scores on a test set, if it has been run with today's settings and data."""
-        file = self._scores_file(row, test)
+        file = self._scores_file(row, test, repeat)
         if row.is_quoted or not file.exists():
             return None
         try:
@@ -71,9 +96,14 @@ class Experiment:
         except (ValueError, KeyError):
             raise InputError(f"{file} is damaged. Delete it, and its row is scored again.") from None
 
-    def _settings(self, run: str) -> Settings:
+    def finished_seeds(self, row: Row, test: str) -> dict[int, list[Record]]:
+        """The records of each `repeat` that has them."""
+        return {repeat: found for repeat in range(self.seed_count(row)) if (found := self.records(row, test, repeat))}
+
+    def _settings(self, run: str, repeat: int = 0) -> Settings:
         own = self.paper.runs[run].settings(self.scale)
-        return {**self.paper.recipe[self.scale], **self.data.recipe, **own, **self.overrides}
+        settings = {**self.paper.recipe[self.scale], **self.data.recipe, **own, **self.overrides}
+        return settings | {"seed": _seed(settings) + repeat} if repeat else settings
 
     def _located(self, value: Any) -> list[str]:
         """The paths of a setting: one, or the two tables that a knowledge base is built from."""
@@ -97,52 +127,68 @@ class Experiment:
             except InputError as error:
                 raise InputError(f"{self.name} needs {source}. {error} {self.data.source}") from None
 
-    def _run_folder(self, name: str) -> Path:
-        run, settings = self.paper.runs[name], self._settings(name)
+    def _run_folder(self, name: str, repeat: int = 0) -> Path:
+        run, settings = self.paper.runs[name], self._settings(name, repeat)
         contents = {key: [*map(content_of, sources)] for key, sources in self._files(settings).items()}
-        start = run.start and self._run_folder(run.start).name
-        key = fingerprint([FORMAT_VERSION, settings | contents, start, run.label_share, run.search])
+        start = run.start and self._run_folder(run.start, repeat).name
+        search = self._run_folder(name).name if run.search and repeat else run.search
+        key = fingerprint([FORMAT_VERSION, settings | contents, start, run.label_share, search])
         return self.folder / "runs" / f"{self.table.data}-{name}-{key}"
 
-    def _scores_file(self, row: Row, test: str) -> Path:
+    def _scores_file(self, row: Row, test: str, repeat: int) -> Path:
         [source] = self._located(self.data.tests[test])
         key = fingerprint([FORMAT_VERSION, content_of(source), self.data.test_options, row.test])
-        return (self._run_folder(row.run) if row.run else self.folder / "runs" / "untrained") / f"scores-{key}.json"
+        folder = self._run_folder(row.run, repeat) if row.run else self.folder / "runs" / "untrained"
+        return folder / f"scores-{key}.json"
 
-    def _trained(self, name: str) -> Path:
+    def _trained(self, name: str, repeat: int) -> Path:
         """The folder of a run's model, which is trained first if it has to be."""
-        folder = self._run_folder(name)
+        folder = self._run_folder(name, repeat)
         model, done = folder / "model", folder / "trained.json"
         with _locked(folder):
             if not (done.exists() and (model / "config.json").exists()):
-                _write_json(done, {"metrics": self._train(name, folder)})
+                _write_json(done, self._train(name, repeat, folder))
+                (folder / _STOPPED).unlink(missing_ok=True)
             for checkpoint in model.glob("checkpoint-*"):
                 shutil.rmtree(checkpoint)
         return model
 
-    def _train(self, name: str, folder: Path) -> dict[str, float]:
+    def _train(self, name: str, repeat: int, folder: Path) -> dict[str, Any]:
+        """The metrics, and the CPU minutes of this run alone: with its stopped attempts, and without its start."""
+        start = self.paper.runs[name].start
+        start_model = self._trained(start, repeat) if start else None
         is_begun = any(folder.glob("model/checkpoint-*"))  # The trainer finds the last whole one.
-        recipe = Recipe(self._write_recipe(name, folder), ["--resume_from_checkpoint"] if is_begun else [])
+        began = _cpu_minutes() - (_stopped_minutes(folder) if is_begun else 0)
+        path = self._write_recipe(name, repeat, folder, start_model)
+        recipe = Recipe(path, ["--resume_from_checkpoint"] if is_begun else [])
         recipe.places |= {key: f"--{key}" for key in self.overrides}
         others = {model.parent.name for model in folder.parent.glob("*/model")} - {folder.name}
-        if folder.name.rpartition("-")[0] in {other.rpartition("-")[0] for other in others}:
+        if not repeat and folder.name.rpartition("-")[0] in {other.rpartition("-")[0] for other in others}:
             logger.info(f"An earlier run of {name} had other settings or data. It is kept, but not used.")
         logger.info(f"{'Resuming' if is_begun else 'Training'} {folder}.")
-        return TASKS[self.paper.model_type].train(recipe)
+        try:
+            metrics = TASKS[self.paper.model_type].train(recipe)
+        except BaseException:
+            _write_json(folder / _STOPPED, {"cpu_minutes": _cpu_minutes() - began})
+            raise
+        minutes = _cpu_minutes() - began
+        logger.info(f"{name} took {minutes:.1f} CPU minutes.")
+        return {"cpu_minutes": round(minutes, 3), "metrics": metrics}
 
-    def _write_recipe(self, name: str, folder: Path) -> Path:
+    def _write_recipe(self, name: str, repeat: int, folder: Path, start_model: Path | None) -> Path:
         """An ordinary recipe for `hf-kgd train`, and the files that it names."""
-        run, settings = self.paper.runs[name], self._settings(name)
+        run, settings = self.paper.runs[name], self._settings(name, repeat)
         for key, sources in self._files(settings).items():
             settings[key] = sources[0] if len(sources) == 1 else str(self._knowledge_base(*sources))
-        seed, rows, types = settings.get("seed", _DEFAULT_SEED), folder / "train.jsonl.gz", folder / "types.yaml"
-        if run.start:
-            settings["model"] = str(self._trained(run.start))
+        rows = folder / "train.jsonl.gz"
+        if start_model:
+            settings["model"] = str(start_model)
         if run.label_share is not None:
             if not rows.exists():
-                hide_labels(settings["train_data"], run.label_share, seed, rows)
+                hide_labels(settings["train_data"], run.label_share, _seed(settings), rows)
             settings["train_data"] = str(rows)
         if run.search:
+            types, seed = self._run_folder(name) / "types.yaml", _seed(self._settings(name))  # The first seed's.
             if not types.exists():
                 find_type_system(settings["kb"], settings["train_data"], run.search, seed, types)
             settings["type_system"] = str(types)
@@ -157,6 +203,23 @@ class Experiment:
             logger.info(f"Building {path}.")
             build_from_tables(Path(anchors), Path(types), path)
         return path
+
+
+def _seed(settings: Settings) -> int:
+    return settings.get("seed", _DEFAULT_SEED)
+
+
+def _cpu_minutes() -> float:
+    """Of all threads, and of the processes that have ended, such as a data loader's."""
+    times = os.times()
+    return (times.user + times.system + times.children_user + times.children_system) / 60
+
+
+def _stopped_minutes(folder: Path) -> float:
+    try:
+        return json.loads((folder / _STOPPED).read_bytes())["cpu_minutes"]
+    except (FileNotFoundError, ValueError, KeyError):  # A process that is killed outright leaves none.
+        return 0.0
 
 
 @contextmanager
