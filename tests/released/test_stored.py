@@ -1,0 +1,87 @@
+"""What the release f3d8878 stored opens with today's code, and behaves as it did."""
+
+import json
+import shutil
+from pathlib import Path
+
+import datasets
+import pytest
+import transformers
+from released import outputs
+from released.outputs import approximately
+
+import hf_kgd
+from hf_kgd.cli import main
+
+STORE = Path(__file__).with_name("f3d8878")
+RECORDED = json.loads((STORE / "outputs.json").read_text())
+CHECKPOINTS = [name for name in RECORDED if name.startswith(("skt-", "gnr-", "deeptype-"))]
+
+
+@pytest.fixture
+def copy_of(tmp_path):
+    """Tests open copies, so that a migration in place cannot change the release's files."""
+
+    def copy(name):
+        source = STORE / name
+        return Path((shutil.copytree if source.is_dir() else shutil.copy)(source, tmp_path / source.name))
+
+    return copy
+
+
+@pytest.mark.parametrize("name", CHECKPOINTS)
+def test_a_checkpoint_gives_its_recorded_outputs_also_when_saved_again(name, copy_of, tmp_path):
+    folder = copy_of(f"checkpoints/{name}")
+    assert outputs.of_checkpoint(folder) == approximately(RECORDED[name])
+    hf_kgd.load(folder).save_pretrained(tmp_path / "again")
+    assert outputs.of_checkpoint(tmp_path / "again") == approximately(RECORDED[name])
+
+
+@pytest.mark.parametrize("name", CHECKPOINTS)
+def test_every_weight_of_a_checkpoint_finds_its_place(name, copy_of):
+    family = {"skt": hf_kgd.SKTModel, "gnr": hf_kgd.GNRModel, "deeptype": hf_kgd.DeepTypeModel}[name.partition("-")[0]]
+    folder = copy_of(f"checkpoints/{name}")
+    model, report = transformers.AutoModel.from_pretrained(folder, trust_remote_code=False, output_loading_info=True)
+    assert isinstance(model, family)
+    assert {problem: keys for problem, keys in report.items() if keys} == {}
+
+
+def test_a_knowledge_base_gives_its_candidates_and_types(copy_of):
+    assert outputs.of_knowledge_base(copy_of("entities.kb")) == RECORDED["knowledge base"]
+
+
+def test_a_knowledge_base_takes_more_entities(copy_of, tmp_path):
+    kb, table = copy_of("entities.kb"), tmp_path / "more.csv"
+    table.write_text("entity,aliases,types,count\nParis (scanner),Paris,Device,1\n")
+    assert main(["kb", "add", str(kb), str(table)]) == 0
+    before = RECORDED["knowledge base"]["candidates"]
+    assert outputs.of_knowledge_base(kb)["candidates"] == before | {"Paris": [*before["Paris"], ["Paris (scanner)", 1]]}
+
+
+def test_a_type_system_gives_its_labels(copy_of):
+    assert outputs.of_type_system(copy_of("types.yaml"), copy_of("entities.kb")) == RECORDED["type system"]
+
+
+def test_a_data_set_gives_its_rows_to_us_and_to_datasets(copy_of, tmp_path):
+    folder = copy_of("data-set")
+    assert outputs.of_data_set(folder) == RECORDED["data set"]
+    loaded = datasets.load_dataset(str(folder), cache_dir=str(tmp_path / "cache"))
+    assert {split: rows.to_list() for split, rows in loaded.items()} == RECORDED["data set"]
+
+
+def test_a_run_of_reproduce_is_reported_without_training_or_scoring(copy_of, monkeypatch, capsys):
+    monkeypatch.chdir(copy_of("reproduce"))
+    assert outputs.of_run() == RECORDED["run"]
+    said = capsys.readouterr().err
+    assert "Training" not in said
+    assert "Scoring" not in said
+
+
+def test_the_model_of_a_run_scores_as_it_did(copy_of, monkeypatch, capsys):
+    monkeypatch.chdir(copy_of("reproduce"))
+    [scores] = Path().glob("runs/small/runs/*/scores-*.json")
+    before = json.loads(scores.read_text())["records"]
+    scores.unlink()
+    assert outputs.of_run() == RECORDED["run"]
+    assert "Training" not in capsys.readouterr().err
+    assert json.loads(scores.read_text())["records"] == approximately(before)
