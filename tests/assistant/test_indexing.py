@@ -149,7 +149,7 @@ def slow(monkeypatch):
 
 
 def test_a_long_job_goes_on_behind_replies_from_words(start, slow):
-    with LOCK:  # holds the worker back
+    with LOCK.held(urgent=True):  # holds the worker back
         assistant = start(wait=False)
         assert "31% done" in assistant.notice
         assert any("zyxquiet" in text for text in texts(assistant, "zyxquiet"))
@@ -158,7 +158,7 @@ def test_a_long_job_goes_on_behind_replies_from_words(start, slow):
 
 
 def test_the_job_ends_with_its_assistant_and_the_default_is_to_wait(start, slow, work):
-    with LOCK:
+    with LOCK.held(urgent=True):
         start(wait=False)
         gc.collect()
     slow()

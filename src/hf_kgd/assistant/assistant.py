@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..documents.folders import walk
-from ..documents.reading import is_document
+from ..documents.reading import Document, is_document
 from ..errors import InputError
 from ..models.deeptype.knowledge_base import KnowledgeBase
 from ..models.gnr.search import Limit
 from ..models.registry import DeepTypePipeline, GNRPipeline, SKTPipeline
 from ..presets.devices import Device, check_device
 from .indexing.cache import Cache
+from .indexing.documents import Documents
 from .indexing.embedding import Embedding
 from .indexing.index import Index
 from .indexing.mentions import Mention, Mentions
@@ -87,11 +88,12 @@ class Assistant:
         self._mentions = None if kb is None else Mentions(load_linker(linker, kb, device))
         self._encoder = Encoder(pipe)
         self._index = Index(source, self._encoder, stored, {"encoding": encoding})
+        self._documents = Documents(self._index, source)
         self._embedding = Embedding(self._index, wait)
         self._entities = self._mentions and Entities(self._mentions, self._index)
         self._ranker = Ranker(self._index, Reranker(pipe), span_reader, load_scorers())
         self._replier = Replier(self._index, self._mentions, pipe if generate else None)
-        with LOCK:
+        with self._index.lock:
             self._index.guarded(self._embedding.catch_up)
         self.reset()
 
@@ -103,17 +105,19 @@ class Assistant:
     @property
     def paths(self) -> list[str]:
         """The documents, as of the last turn."""
-        return self._index.paths
+        with self._index.lock:
+            return self._index.paths
 
     @property
     def skipped(self) -> list[str]:
         """Why each file that could not be read was left out."""
-        return self._index.skipped
+        with self._index.lock:
+            return self._index.skipped
 
     @property
     def notice(self) -> str:
         """What to tell a user while embedding goes on behind the conversation, and else nothing."""
-        with LOCK:
+        with self._index.lock:
             pending = self._index.guarded(lambda: self._index.vectors.pending())
         if not pending:
             return ""
@@ -153,7 +157,7 @@ class Assistant:
         """
         if len(line) > MAX_LINE_LENGTH:
             return bare_reply("chat", too_long(line), explain)
-        return self._on_fresh_index(lambda: self._take_turn(HALF_CHARACTER.sub("\ufffd", line), explain))
+        return self._with_networks(lambda: self._take_turn(HALF_CHARACTER.sub("\ufffd", line), explain))
 
     def search(self, query: str, k: int = 10) -> list[dict[str, Any]]:
         """The closest passages, as `{"path", "start", "end", "text", "line", "page", "headings", "score"}`.
@@ -168,22 +172,35 @@ class Assistant:
             ranking = ranker.search(ranker.candidates(parsed, max(k, DEPTH)), Limit(max(k, PASSAGE_BEAM.width)))
             return self._replier.passages(ranking, k)
 
-        return self._on_fresh_index(find)
+        return self._with_networks(find)
 
     def read(self, path: str, start: int, end: int) -> str:
         """An indexed document's text between two offsets, which may lie beyond its ends."""
         return self._on_fresh_index(lambda: self._index.text(self._index.key_of(path), start, end))
 
+    def document(self, path: str) -> Document:
+        """An indexed document, by the `path` that replies show, with the text that their offsets count in.
+
+        Any other path is refused without a look at the disk. The result is shared, so do not change it.
+        """
+        with self._index.lock:
+            self._index.key_of(path)
+        return self._documents.whole(self._on_fresh_index(lambda: self._documents.indexed(path)))
+
     def refresh(self) -> None:
         """Bring the index into line with the files. Every reply and search does this first."""
-        with LOCK:
+        with self._index.lock:
             self._index.guarded(self._index.update)
             self._index.guarded(self._embedding.catch_up)
 
     def _on_fresh_index(self, work: Callable[[], Result]) -> Result:
-        with LOCK:
+        with self._index.lock:
             self.refresh()
             return self._index.guarded(lambda: self._index.consistently(work))
+
+    def _with_networks(self, work: Callable[[], Result]) -> Result:
+        """Changed files are indexed first, and without holding up anyone else's turn."""
+        return self._on_fresh_index(LOCK.held(urgent=True)(work))
 
     def _take_turn(self, line: str, explain: bool) -> Reply:
         thread, intent = self._thread, intent_of(line)

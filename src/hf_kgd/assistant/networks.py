@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
-from threading import RLock
 from weakref import WeakSet
 
 import numpy as np
@@ -14,9 +13,12 @@ from ..models.gnr.windows import Windows, run_windows
 from ..models.skt.dialogue_rows import Candidate, Turn
 from ..models.skt.encoding import map_by_length
 from ..models.skt.pipeline_skt import SKTPipeline
+from .priority_lock import PriorityLock
 
 MAX_TOKENS = 320  # of one input. A passage has about 250 at most, unless it is dense with figures or code.
-LOCK = RLock()  # Assistants may share models and an index, and tokenizers serve one thread at a time.
+# Assistants may share models, whose tokenizers and memos serve one thread at a time. A turn holds this throughout, and
+# indexing for one batch. Running the two at once would only make them fight for the same cores.
+LOCK = PriorityLock()
 _TRIMMED = WeakSet[torch.nn.Module]()
 
 
@@ -37,9 +39,14 @@ class Encoder:
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """`(texts, hidden)`, each of length 1."""
         limit = _max_tokens(self._model.config.encoder_config)
-        ids = self._tokenizer(list(texts), truncation=True, max_length=limit, split_special_tokens=True)["input_ids"]
-        vectors = torch.stack(map_by_length(self._model.encode, [*map(tuple, ids)]))
-        return torch.nn.functional.normalize(vectors.float(), dim=-1).cpu().numpy()
+        with LOCK.held(urgent=False):
+            tokens = self._tokenizer(list(texts), truncation=True, max_length=limit, split_special_tokens=True)
+        vectors = torch.stack(map_by_length(self._encode_batch, [*map(tuple, tokens["input_ids"])]))
+        return torch.nn.functional.normalize(vectors, dim=-1).numpy()
+
+    def _encode_batch(self, texts: list[tuple[int, ...]]) -> torch.Tensor:
+        with LOCK.held(urgent=False):
+            return self._model.encode(texts).float().cpu()
 
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to be a token of its own, and so is no misspelling."""

@@ -12,7 +12,7 @@ from .index import Index
 
 LONGEST_WAIT = 60.0  # seconds
 _TRIAL = 2.0  # seconds of work, from which the rest is estimated
-_BATCH, _BACKGROUND_BATCH = 32, 8  # passages. A turn waits for the batch at hand.
+_BATCH, _BACKGROUND_BATCH = 32, 4  # passages. A turn waits for the batch at hand.
 
 
 class Embedding:
@@ -25,7 +25,7 @@ class Embedding:
         finalize(self, self._stop.set)  # Nobody needs the vectors of an assistant that is gone.
 
     def catch_up(self) -> None:
-        """Call it with the lock held."""
+        """Call it with the index's lock held."""
         if (self._worker and self._worker.is_alive()) or not (pending := self._index.vectors.pending()):
             return
         start, done = monotonic(), 0
@@ -47,8 +47,13 @@ def _work(index: Index, stop: Event) -> None:
         worker.join()
 
     atexit.register(finish)
-    while not stop.wait(0.005):  # The pause lets a waiting turn take the lock.
-        with LOCK:
-            if not index.guarded(lambda: index.vectors.embed_next(_BACKGROUND_BATCH)):
-                break
+    while not stop.wait(0.005):  # The pause lets a waiting turn take the index.
+        # A turn takes the two locks in the other order, so this must not wait for the second.
+        with LOCK.held(urgent=False):
+            if index.lock.acquire(blocking=False):
+                try:
+                    if not index.guarded(lambda: index.vectors.embed_next(_BACKGROUND_BATCH)):
+                        break
+                finally:
+                    index.lock.release()
     atexit.unregister(finish)

@@ -6,6 +6,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from threading import RLock
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -35,6 +36,7 @@ class Index:
         self, source: Source, encoder: Encoder, cache: Cache | None = None, settings: Mapping[str, Any] = {}
     ) -> None:
         self._source, self._encoder, self._cache = source, encoder, cache
+        self.lock = RLock()  # for the conversations that share the index, and its background embedding
         self.listings: dict[str, Listing] = {}
         versions = {"reader": READER_VERSION, "stemmer": STEMMER_VERSION, "encoder": encoder.fingerprint}
         self._use(cache.open({**settings, **versions}) if cache else Store(None))
@@ -113,7 +115,7 @@ class Index:
 
     def key_of(self, path: str) -> str:
         for key, listing in self.listings.items():
-            if listing.path == path:
+            if listing.path == path and self._records[key].sentences:
                 return key
         raise InputError(f"{path} is not among the documents. Give a `path` of a reply or of a search.")
 
