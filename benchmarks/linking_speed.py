@@ -36,7 +36,7 @@ def compare_speed(rows: list[dict], model: str, kb: str) -> None:
     pipe(rows[0])
     ours = rival = 0.0
     for row in rows:
-        inputs = pipe.processor(row)
+        inputs = pipe.processor(row, with_labels=False)
         started = time.perf_counter()
         pipe(row)
         between = time.perf_counter()

@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Imported on first use, so that `hf-kgd --help` does not wait for torch.
 _HOMES = {
     "Assistant": "assistant.assistant",
+    "DeepTypeCollator": "training.deeptype.collator",
     "DeepTypeConfig": "models.registry",
     "DeepTypeModel": "models.registry",
     "DeepTypePipeline": "models.registry",

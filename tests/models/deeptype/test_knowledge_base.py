@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import PureWindowsPath
 
 import pytest
 from hypothesis import given
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from tiny_kb import jaguars
 
 from hf_kgd.knowledge.writing import write_knowledge_base
-from hf_kgd.models.deeptype.knowledge_base import KnowledgeBase, KnowledgeBaseError, Type
+from hf_kgd.models.deeptype.knowledge_base import KnowledgeBase, KnowledgeBaseError, Type, sqlite_uri
 
 NODES, RELATIONS = "abcdefg", ("instance_of", "subclass_of", "located_in")
 
@@ -70,6 +71,14 @@ def test_a_chain_deeper_than_python_s_stack_is_walked(tmp_path):
     write_knowledge_base(tmp_path / "deep.kb", [], [(str(n), "subclass_of", str(n + 1)) for n in range(2000)])
     with KnowledgeBase(tmp_path / "deep.kb") as kb:
         assert len(kb.types(["0"])["0"]) == 2000
+
+
+def test_sqlite_opens_the_uri_of_a_windows_share(kb):
+    r"""`\\tmp\folder\file` stands in for a share, as POSIX reads `//tmp/folder/file` as the file itself."""
+    share = PureWindowsPath(f"/{kb.path}")
+    assert share.drive.startswith("\\\\")
+    with closing(sqlite3.connect(f"{sqlite_uri(share)}?mode=rw", uri=True)) as database:
+        assert database.execute("SELECT count(*) FROM anchors").fetchone()[0] > 0
 
 
 def test_threads_and_copies_read_the_same(kb):

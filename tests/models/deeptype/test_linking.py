@@ -1,6 +1,7 @@
 import copy
 import shutil
 
+import datasets
 import pandas
 import pytest
 import torch
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tiny_deeptype import CLASSIFIERS, FILLER, SYSTEM, make_parts, make_row, make_rows, trained
 from transformers import AutoConfig, AutoModel
+from transformers.pipelines.pt_utils import KeyDataset
 
 from hf_kgd import DeepTypeModel, DeepTypePipeline
 from hf_kgd.knowledge.adding import add_entities
@@ -173,11 +175,35 @@ def test_a_data_frame_is_not_taken_for_its_column_names(pipe):
     assert len(pipe(frame["text"])) == len(pipe(frame.to_dict("records"))) == 3
 
 
+def test_a_data_set_and_its_batches_give_the_results_of_its_rows(pipe):
+    rows = make_rows(5)
+    data, expected = datasets.Dataset.from_list(rows), pipe(rows)
+    assert pipe(data) == pipe(data[:]) == [*pipe(data.to_iterable_dataset())] == expected
+    links = data.map(lambda batch: {"links": pipe(batch)}, batched=True, batch_size=2, new_fingerprint="linked")
+    assert [*links["links"]] == expected
+    of_texts = pipe(KeyDataset(data, "text"))
+    assert len(of_texts) == 5 and [*of_texts] == pipe(data["text"]) == pipe({"text": [*data["text"]]})
+    with pytest.raises(ValueError, match="for each text"):
+        pipe({**data[:], "mentions": [[]]})
+
+
+def test_a_generator_is_read_one_batch_at_a_time(pipe):
+    rows = make_rows(4)
+    unread = iter([*rows, 7])
+    results = pipe((row for row in unread), batch_size=2)
+    assert [next(results), next(results)] == pipe(rows[:2], batch_size=2)
+    assert next(unread) == rows[2]
+    with pytest.raises(ValueError, match="row 4: Give a text"):
+        next(results)
+
+
 @pytest.mark.parametrize("kind", ["albert", "distilbert", "squeezebert", "xlm-roberta"])
-def test_other_encoders_run(kind, tmp_path):
+def test_other_encoders_read_the_context_and_not_the_padding(kind, tmp_path):
     processor = make_parts("encoder", tmp_path)[1]
     size = dict.fromkeys(("hidden_size", "embedding_size", "intermediate_size"), 16)
     config = AutoConfig.for_model(kind, vocab_size=60, num_hidden_layers=1, num_attention_heads=2, **size)
     AutoModel.from_config(config).save_pretrained(tmp_path / kind)
-    outputs = DeepTypeModel.from_parts(SYSTEM, str(tmp_path / kind))(**processor(make_row("Car", "Puma")))
-    assert outputs.log_probs.exp().sum().item() == pytest.approx(1)
+    model, row = DeepTypeModel.from_parts(SYSTEM, str(tmp_path / kind)), make_row("Car", "Puma")
+    alone, padded = (model(**processor(rows)).logits[0] for rows in (row, [row, make_row("Car", "Lynx", FILLER)]))
+    torch.testing.assert_close(alone, padded)
+    assert not torch.equal(alone, model(**processor(make_row("Animal", "Puma"))).logits[0])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tiny_deeptype import CLASSIFIERS, make_parts, make_row, make_rows, make_trainer, trained
 
 from hf_kgd import DeepTypeConfig, DeepTypeTrainer, DeepTypeTrainingArguments, InputError
-from hf_kgd.models.deeptype.modeling_deeptype import BEGINS, GOES_ON, NO_LABEL, OUTSIDE
+from hf_kgd.models.deeptype.targets import BEGINS, GOES_ON, NO_LABEL, OUTSIDE
 from hf_kgd.training.deeptype.collator import DeepTypeCollator
 from hf_kgd.training.deeptype.crops import NameSwaps, draw_crops
 from hf_kgd.training.deeptype.evaluation import predict, score
@@ -23,15 +23,23 @@ def processor(tmp_path_factory):
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
-def test_with_every_option_each_weight_moves_and_the_prior_is_beaten(classifier, tmp_path):
+def test_with_every_option_the_prior_is_beaten(classifier, tmp_path):
     model, processor = make_parts(classifier, tmp_path, ranking_loss_weight=1.0)
-    before = {name: weight.clone() for name, weight in model.named_parameters()}
     options = {"num_crops": 600, "swap_rate": 0.5, "informal_rate": 0.3, "name_trust": 0.7, "head_learning_rate": 3e-2}
     trainer = make_trainer(model, processor, tmp_path, **options)
     fitted, metrics = trainer.train().metrics, trainer.evaluate()
-    assert [name for name, weight in model.named_parameters() if torch.equal(weight, before[name])] == []
     assert metrics["eval_prior_accuracy"] < 50 and metrics["eval_accuracy"] > 90
     assert fitted["alpha"] == model.config.alpha != DeepTypeConfig().alpha
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+@pytest.mark.parametrize(("term", "head"), [(0, "type_head"), (1, "type_head"), (2, "mention_head")])
+def test_each_loss_gives_its_head_and_the_encoder_gradients_above_rounding_noise(classifier, term, head, tmp_path):
+    model, processor = make_parts(classifier, tmp_path, ranking_loss_weight=1.0)
+    model(**processor(make_rows(8))).losses[term].backward()
+    # A key's bias moves all of a query's scores alike, so its gradient is zero in any transformer.
+    own = [(n, w) for n, w in model.named_parameters() if n.startswith(("encoder", head)) and "key.bias" not in n]
+    assert [name for name, weight in own if weight.grad.abs().max() < 1e-6] == []
 
 
 def test_the_report_puts_accuracy_beside_the_prior_and_the_oracle(tmp_path_factory):

@@ -2,6 +2,7 @@
 
 import zlib
 from functools import lru_cache
+from typing import Any
 
 import torch
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
@@ -9,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from transformers import PreTrainedTokenizerFast
 from transformers.modeling_layers import GradientCheckpointingLayer
+from transformers.modeling_outputs import BaseModelOutput
 
 from .configuration_deeptype import DeepTypeConfig
 
@@ -37,7 +39,7 @@ class BiLSTMEncoder(GradientCheckpointingLayer):
     def __init__(self, config: DeepTypeConfig) -> None:
         super().__init__()
         self.words = nn.Embedding(config.vocab_size, config.embedding_size)
-        self.affixes = nn.Embedding(config.vocab_size, config.affix_size)
+        self.affixes = nn.Embedding(config.num_buckets or config.vocab_size, config.affix_size)
         self.dropout = nn.Dropout(config.dropout)
         self.lstm = nn.LSTM(
             config.embedding_size + (NUM_FEATURES - 1) * config.affix_size,
@@ -48,11 +50,22 @@ class BiLSTMEncoder(GradientCheckpointingLayer):
             bidirectional=True,
         )
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor]:
-        """`(windows, words, NUM_FEATURES)` hashes to the words' states, first in a tuple as a Hub encoder's are."""
-        rows = input_ids % self.words.num_embeddings
-        vectors = self.dropout(torch.cat([self.words(rows[..., 0]), self.affixes(rows[..., 1:]).flatten(2)], -1))
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.words
+
+    def set_input_embeddings(self, embeddings: nn.Embedding) -> None:
+        self.words = embeddings
+
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor, output_hidden_states: bool = False, **unused: Any
+    ) -> BaseModelOutput:
+        """`(windows, words, NUM_FEATURES)` hashes to the words' states. It is called as a Hub encoder is."""
+        buckets = input_ids % self.affixes.num_embeddings
+        words = self.words(buckets[..., 0] % self.words.num_embeddings)  # Resizing may have made this table smaller.
+        vectors = self.dropout(torch.cat([words, self.affixes(buckets[..., 1:]).flatten(2)], -1))
         lengths = attention_mask.sum(1).clamp(min=1).cpu()
-        with torch.autocast("cpu", enabled=False):  # Most CPUs have no LSTM for bf16.
-            states, _ = self.lstm(pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False))
-        return (pad_packed_sequence(states, batch_first=True, total_length=input_ids.shape[1])[0],)
+        # CUDA's autocast runs an LSTM in fp16 even when asked for bf16, and most CPUs have no LSTM for bf16.
+        with torch.autocast(input_ids.device.type, enabled=False):
+            packed, _ = self.lstm(pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False))
+        states, _ = pad_packed_sequence(packed, batch_first=True, total_length=input_ids.shape[1])
+        return BaseModelOutput(states, hidden_states=(vectors, states) if output_hidden_states else None)

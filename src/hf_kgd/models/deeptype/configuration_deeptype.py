@@ -24,7 +24,9 @@ class DeepTypeConfig(PreTrainedConfig):
         mention_threshold: in plain text, the least probability of being a link at which an anchor is a mention.
         ranking_loss_weight: of the gold's cross-entropy among its candidates. The paper has the axes' alone.
         mention_loss_weight: of the loss that teaches where links begin and go on.
-        vocab_size: (BiLSTM) rows of the table that words and affixes are hashed into.
+        vocab_size: (BiLSTM) rows of the table of words.
+        num_buckets: (BiLSTM) words and affixes are hashed into this many, by default `vocab_size`. Resizing the
+            embeddings sets it, so that each word keeps its row.
         embedding_size: (BiLSTM) the width of a word's vector.
         affix_size: (BiLSTM) the width of the vector of each prefix and suffix, and of the capitalisation.
         hidden_size: (BiLSTM) units in each direction.
@@ -34,6 +36,10 @@ class DeepTypeConfig(PreTrainedConfig):
     """
 
     model_type = "deeptype"
+    # Trainer gathers the other outputs, and can do so only if their first axis is the batch's rows.
+    keys_to_ignore_at_inference = [  # noqa: RUF012
+        "logits", "evidence", "log_probs", "mention_probs", "losses", "hidden_states", "attentions",
+    ]  # fmt: skip
     sub_configs_defaults = {  # noqa: RUF012
         "encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert", optional=True),
     }
@@ -51,6 +57,7 @@ class DeepTypeConfig(PreTrainedConfig):
     mention_loss_weight: float = 1.0
 
     vocab_size: int = 200_000
+    num_buckets: int | None = None
     embedding_size: int = 200
     affix_size: int = 6
     hidden_size: int = 200
@@ -62,6 +69,10 @@ class DeepTypeConfig(PreTrainedConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
         self.check_settings()
+
+    def get_text_config(self, *args: Any, **kwargs: Any) -> PreTrainedConfig:
+        """The config whose `vocab_size` is that of the input embeddings."""
+        return self.encoder_config if isinstance(self.encoder_config, PreTrainedConfig) else self
 
     def check_settings(self) -> None:
         if self.format_version > FORMAT_VERSION:

@@ -7,8 +7,9 @@ import threading
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 APPLICATION_ID = 0x6B676462  # "kgdb", in the file's header
 FORMAT_VERSION = 1
@@ -59,6 +60,17 @@ def normalize_anchor(text: str) -> str:
     "mcdonald's strasse"
     """
     return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold().replace("\u2019", "'").split())
+
+
+def sqlite_uri(path: PurePath) -> str:
+    r"""SQLite refuses a URI with a host, so the server of a Windows share goes into the URI's path.
+
+    >>> from pathlib import PureWindowsPath
+    >>> sqlite_uri(PureWindowsPath(r"\\server\share\#1.kb")), sqlite_uri(PureWindowsPath(r"C:\100%.kb"))
+    ('file:////server/share/%231.kb', 'file:///C:/100%25.kb')
+    """
+    text = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{text}" if text.startswith("/") else f"file:///{text}"
 
 
 class KnowledgeBase:
@@ -155,7 +167,7 @@ class KnowledgeBase:
     def _connect(self) -> None:
         # Not mode=ro, which could not roll back a killed `kb add`. SQLite opens a protected file for reading anyway.
         try:
-            self._connection = sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True, check_same_thread=False)
+            self._connection = sqlite3.connect(f"{sqlite_uri(self.path)}?mode=rw", uri=True, check_same_thread=False)
         except sqlite3.Error as error:
             raise KnowledgeBaseError(f"{self.path} cannot be opened: {error}. Check its permissions.") from None
         self._connection.execute("PRAGMA query_only = ON")

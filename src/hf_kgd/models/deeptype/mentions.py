@@ -1,7 +1,6 @@
-"""Mentions: checking those that are given, and finding them in plain text."""
+"""Finding mentions in plain text."""
 
-from collections.abc import Mapping, Sequence
-from numbers import Real
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import regex
@@ -25,38 +24,6 @@ class Match(NamedTuple):
     start: int
     end: int
     added: bool
-
-
-def check_row(row: Any) -> tuple[str, list[Mapping[str, Any]] | None]:
-    """The text, and its mentions if they are given."""
-    if isinstance(row, str):
-        return row, None
-    if not isinstance(row, Mapping) or not isinstance(row.get("text"), str):
-        raise ValueError('Give a text, or a row such as {"text": "A Jaguar", "mentions": [{"start": 2, "end": 8}]}.')
-    text, mentions = row["text"], row.get("mentions")
-    if mentions is not None and not isinstance(mentions, list | tuple):
-        raise ValueError('"mentions" must be a list, such as [{"start": 2, "end": 8}].')
-    for number, mention in enumerate(mentions or (), 1):
-        start, end = (mention.get(key) if isinstance(mention, Mapping) else None for key in ("start", "end"))
-        if not all(isinstance(offset, Real) and offset % 1 == 0 for offset in (start, end)):
-            raise ValueError(f'mention {number} needs a "start" and an "end" that are whole numbers.')
-        if not 0 <= mention["start"] < mention["end"] <= len(text):
-            raise ValueError(
-                f"mention {number} is at {start}-{end}, which is no span of the text's {len(text):,} characters. "
-                "Correct its offsets."
-            )
-        candidates = mention.get("candidates")
-        if candidates is not None and not (
-            isinstance(candidates, list | tuple) and all(map(_is_candidate, candidates))
-        ):
-            raise ValueError(f'mention {number} needs "candidates" such as [{{"entity": "Jaguar", "count": 5}}].')
-    return text, None if mentions is None else list(mentions)
-
-
-def _is_candidate(candidate: Any) -> bool:
-    if not isinstance(candidate, Mapping) or not isinstance(candidate.get("entity"), str):
-        return False
-    return isinstance(candidate.get("count"), Real) and 0 <= candidate["count"] < 1e18
 
 
 def match_anchors(text: str, starts: range, knowledge_base: KnowledgeBase) -> list[Match]:

@@ -2,6 +2,8 @@
 
 import inspect
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,16 +13,16 @@ from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 from transformers import initialization as init
 from transformers.dynamic_module_utils import custom_object_save
-from transformers.utils import ModelOutput
+from transformers.modeling_outputs import BaseModelOutput
+from transformers.utils import ModelOutput, can_return_tuple
 
 from .bilstm import BiLSTMEncoder
 from .configuration_deeptype import DeepTypeConfig
 from .pipeline_deeptype import TASK, DeepTypePipeline
 from .ranking import Candidates, Smoothing, group_log_softmax, label_evidence, rank
+from .targets import BEGINS, GOES_ON, NO_LABEL, by_row
 from .type_system import TypeSystem
 
-OUTSIDE, BEGINS, GOES_ON = range(3)
-NO_LABEL = -100
 _TOKENS_AT_ONCE = 2048
 
 
@@ -34,6 +36,9 @@ class DeepTypeOutput(ModelOutput):
         log_probs: `(candidates,)`, each among its mention's.
         mention_probs: `(mentions,)`, how likely it is that a link covers just this span.
         losses: `(3,)`, the terms of `loss`: means over the typed mentions, the gold candidates and the tagged tokens.
+        row_logits: `(rows, most mentions, labels)`, `logits` laid out as `labels` are. A plain Trainer predicts these.
+        hidden_states: `(windows, tokens, width)` for the embeddings and each layer. Of the BiLSTM's, only the last.
+        attentions: `(windows, heads, tokens, tokens)` for each layer. The BiLSTM has none.
     """
 
     loss: Tensor | None = None
@@ -42,6 +47,9 @@ class DeepTypeOutput(ModelOutput):
     log_probs: Tensor | None = None
     mention_probs: Tensor | None = None
     losses: Tensor | None = None
+    row_logits: Tensor | None = None
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
 
 
 class DeepTypeModel(PreTrainedModel):
@@ -68,12 +76,12 @@ class DeepTypeModel(PreTrainedModel):
         self._label_axes = [number for number, axis in enumerate(axes) for _ in axis.labels]
         self.encoder: Any  # the BiLSTM, or a Hub encoder
         if config.encoder_config is None:
-            self.encoder, width = BiLSTMEncoder(config), 2 * config.hidden_size
+            self.encoder, self._width = BiLSTMEncoder(config), 2 * config.hidden_size
         else:
             self.encoder = _without_pooler(AutoModel.from_config(config.encoder_config))
-            width = self.encoder.config.hidden_size
-        self.type_head = nn.Linear(width, len(self._label_axes))
-        self.mention_head = nn.Linear(width, 3)
+            self._width = self.encoder.config.hidden_size
+        self.type_head = nn.Linear(self._width, len(self._label_axes))
+        self.mention_head = nn.Linear(self._width, 3)
         self.post_init()
 
     @classmethod
@@ -116,6 +124,15 @@ class DeepTypeModel(PreTrainedModel):
             init.normal_(module.weight, std=0.02)
             init.zeros_(module.bias)
 
+    def get_input_embeddings(self) -> nn.Module:
+        return self.encoder.get_input_embeddings()
+
+    def set_input_embeddings(self, embeddings: nn.Embedding) -> None:
+        self.encoder.set_input_embeddings(embeddings)
+        if self.config.encoder_config is None:
+            self.config.num_buckets = self.encoder.affixes.num_embeddings
+        self.config.get_text_config().vocab_size = embeddings.num_embeddings
+
     @property
     def label_axes(self) -> Tensor:
         return torch.tensor(self._label_axes, device=self.device)
@@ -124,38 +141,48 @@ class DeepTypeModel(PreTrainedModel):
     def smoothing(self) -> Smoothing:
         return Smoothing(*(getattr(self.config, name) for name in Smoothing._fields))
 
+    @can_return_tuple
     def forward(
         self,
         input_ids: Tensor,
         attention_mask: Tensor,
         mention_spans: Tensor,
+        mention_mask: Tensor,
         candidate_mentions: Tensor,
         candidate_log_prior: Tensor,
-        candidate_labels: Tensor,
+        candidate_types: Tensor,
         labels: Tensor | None = None,
-        label_log_prior: Tensor | None = None,
+        name_log_prior: Tensor | None = None,
         gold_candidates: Tensor | None = None,
         token_tags: Tensor | None = None,
+        output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
     ) -> DeepTypeOutput:
         """
         Args:
             input_ids: `(windows, tokens)`, with a last dimension of features for the BiLSTM.
             attention_mask: `(windows, tokens)`.
             mention_spans: `(mentions, 3)`, the window, first token and end token of each.
-            candidate_mentions, candidate_log_prior, candidate_labels: the fields of [`Candidates`].
-            labels: `(mentions, axes)`, the gold's places among the logits; negative where it has no types.
-            label_log_prior: `(mentions, labels)`, what the name alone says. The loss adds it to the logits, which so
+            mention_mask: `(rows, most mentions)`, true for as many as each row has.
+            candidate_mentions, candidate_log_prior, candidate_types: the fields of [`Candidates`].
+            labels: `(rows, most mentions, axes)`, the gold's places among the logits; `NO_LABEL` if it has no types.
+                Trainer requires every argument with "label" in its name, so no other has it.
+            name_log_prior: `(mentions, labels)`, what the name alone says. The loss adds it to the logits, which so
                 learn only what the context adds: ranking would otherwise count the name twice.
             gold_candidates: the golds' places among the candidates, for the ranking loss.
             token_tags: `(windows, tokens)`, `OUTSIDE`, `BEGINS`, `GOES_ON` or `NO_LABEL`.
         """
-        token_logits, tag_logits = self._read(input_ids, attention_mask)
-        logits = _span_means(token_logits, mention_spans)
-        candidates = Candidates(candidate_mentions, candidate_log_prior, candidate_labels)
+        wanted = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
+        flags = {name: getattr(self.config, name) if flag is None else flag for name, flag in wanted.items()}
+        encoded = self._encode(input_ids, attention_mask, **flags)
+        logits = _span_means(self.type_head(encoded.last_hidden_state).float(), mention_spans)
+        tag_logits = self.mention_head(encoded.last_hidden_state).float()
+        candidates = Candidates(candidate_mentions, candidate_log_prior, candidate_types)
         losses = None
         if labels is not None:
             losses = logits.new_zeros(3)
-            losses[0] = self._type_loss(logits if label_log_prior is None else logits + label_log_prior, labels)
+            with_name = logits if name_log_prior is None else logits + name_log_prior
+            losses[0] = self._type_loss(with_name, labels[mention_mask])
             if gold_candidates is not None and self.config.ranking_loss_weight:
                 ranked = rank(logits, self.label_axes, candidates, Smoothing(temperature=self.config.temperature))
                 losses[1] = -self.config.ranking_loss_weight * _mean(ranked[gold_candidates])
@@ -170,20 +197,42 @@ class DeepTypeModel(PreTrainedModel):
             log_probs=rank(logits, self.label_axes, candidates, self.smoothing),
             mention_probs=_mention_probs(tag_logits.detach(), attention_mask, mention_spans),
             losses=losses,
+            row_logits=by_row(logits, mention_mask),
+            hidden_states=encoded.hidden_states,
+            attentions=encoded.attentions,
         )
 
-    def _read(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor]:
-        """Each token's type logits and tag logits. Few windows are read at once, which bounds memory."""
+    def _encode(self, input_ids: Tensor, attention_mask: Tensor, **flags: bool) -> BaseModelOutput:
+        """Outside training, few windows are read at once, which bounds the memory that attention takes."""
         count, length = attention_mask.shape
-        size = max(count if self.training else _TOKENS_AT_ONCE // length, 1)
-        heads = self.type_head, self.mention_head
-        logits = [torch.zeros(count, length, head.out_features, device=self.device) for head in heads]
-        for start in range(0, count, size):
-            part = slice(start, start + size)
-            states = self.encoder(input_ids[part], attention_mask=attention_mask[part])[0]
-            for output, head in zip(logits, heads, strict=True):
-                output[part] = head(states)
-        return logits[0], logits[1]
+        if not count:
+            return BaseModelOutput(torch.zeros(0, length, self._width, dtype=self.dtype, device=self.device))
+        size = count if self.training else max(_TOKENS_AT_ONCE // length, 1)
+        with self._eager_attention(flags["output_attentions"]):
+            parts = [
+                self.encoder(ids, attention_mask=mask, return_dict=True, **flags)
+                for ids, mask in zip(input_ids.split(size), attention_mask.split(size), strict=True)
+            ]
+        layers = {
+            name: tuple(map(torch.cat, zip(*(part[name] for part in parts), strict=True)))
+            for name in ("hidden_states", "attentions")
+            if parts[0].get(name)
+        }
+        return BaseModelOutput(torch.cat([part.last_hidden_state for part in parts]), **layers)
+
+    @contextmanager
+    def _eager_attention(self, needed: bool) -> Iterator[None]:
+        """Fused attention never computes the weights that `output_attentions` asks for."""
+        if not needed or self.config.encoder_config is None:
+            yield
+            return
+        usual = self.encoder.config._attn_implementation
+        self.encoder.set_attn_implementation("eager")
+        try:
+            yield
+        finally:
+            if not (self.training and self.is_gradient_checkpointing):  # The backward pass runs the layers again.
+                self.encoder.set_attn_implementation(usual)
 
     def _type_loss(self, logits: Tensor, labels: Tensor) -> Tensor:
         typed = labels[:, 0] >= 0

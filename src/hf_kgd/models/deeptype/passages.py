@@ -7,13 +7,15 @@ from typing import NamedTuple
 SECTION_CHARACTERS = 20_000
 SECTION_MARGIN = 1_000
 
+Labels = tuple[int, ...]  # one on each axis
+
 
 class Option(NamedTuple):
     """A candidate with its label on each axis, or `None` if it has no types."""
 
     entity: str
     weight: float
-    labels: tuple[int, ...] | None
+    labels: Labels | None
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,24 @@ class Mention:
     options: tuple[Option, ...] = ()  # the most linked first
 
 
+@dataclass(frozen=True)
+class GoldMention(Mention):
+    """A mention with its right answer. Only the losses read that."""
+
+    gold: Labels | None = None  # `None` if the entity has no types
+    entity: str = ""  # empty where the options stand for all the candidates with their labels
+    written: bool = False  # in a typed sentence, where types are not as frequent as in real text
+
+
 @dataclass
 class Passage:
     text: str
     mentions: Sequence[Mention]
+
+
+@dataclass
+class Example(Passage):
+    mentions: Sequence[GoldMention]
 
 
 class Section(NamedTuple):

@@ -2,21 +2,24 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import islice
 from typing import Any, NamedTuple
 
+from torch.utils.data import Dataset
 from transformers import Pipeline
 from transformers.utils import logging
 
 from .knowledge_base import KnowledgeBase
-from .mentions import Match, check_row, likely_mention, match_anchors, without_overlaps
+from .mentions import Match, likely_mention, match_anchors, without_overlaps
 from .passages import SECTION_CHARACTERS, Passage, sections
+from .rows import as_rows, check_row, is_one_row
 
 TASK = "entity-linking"
 logger = logging.get_logger("transformers.hf_kgd")
 
 Result = dict[str, Any]
+Document = tuple[str, list[Mapping[str, Any]] | None]  # a text, and its mentions if they are given
 
 
 class _Piece(NamedTuple):
@@ -36,7 +39,8 @@ class DeepTypePipeline(Pipeline):
     |---|---|
     | a text | a result for each mention found, in the text's order |
     | `{"text", "mentions": [{"start", "end"}]}` | a result for each mention given, in their order |
-    | a list or data set of either | a list of such lists |
+    | a list, a `datasets.Dataset` or a dict of lists | a list of such lists |
+    | a generator, a stream or a `KeyDataset` | an iterator of such lists, which reads one batch at a time |
 
     A result is `{"start", "end", "text", "entity", "score", "types"}`. `entity` is `None` if the mention has no
     candidates. `types` are the entity's, led by the one that did most to put it ahead of its nearest rival.
@@ -87,27 +91,27 @@ class DeepTypePipeline(Pipeline):
         batch_size = (self._batch_size or 1) if batch_size is None else batch_size
         if not isinstance(batch_size, int) or batch_size < 1:
             raise ValueError(f"batch_size must be a whole number of at least 1, not {batch_size!r}.")
-        if hasattr(inputs, "columns"):  # A data frame would yield its columns' names as texts.
-            raise ValueError('Give a data frame as frame["text"], or as frame.to_dict("records").')
-        single = isinstance(inputs, str | bytes | Mapping) or not isinstance(inputs, Iterable)
-        documents = []
-        for number, row in enumerate([inputs] if single else inputs, 1):
-            try:
-                documents.append(check_row(row))
-            except ValueError as error:
-                raise ValueError(str(error) if single else f"row {number}: {error}") from None
+        if is_one_row(inputs):
+            return self._link([check_row(inputs)], batch_size, decoding)[0]
+        rows = as_rows(inputs)
+        documents = _checked(rows)
+        if isinstance(rows, Sized) and not isinstance(rows, Dataset):
+            return self._link([*documents], batch_size, decoding)
+        batches = iter(lambda: [*islice(documents, batch_size)], [])
+        results = (linked for batch in batches for linked in self._link(batch, batch_size, decoding))
+        return _Counted(results, len(rows)) if isinstance(rows, Sized) else results
 
+    def _link(self, documents: list[Document], batch_size: int, decoding: dict[str, float]) -> list[list[Result]]:
         found: list[dict[int, Result]] = [{} for _ in documents]
         pieces = (piece for number, document in enumerate(documents) for piece in self._pieces(number, *document))
         while batch := [*islice(pieces, batch_size)]:
             for piece, results in zip(batch, self.run_single(batch, {}, {}, decoding), strict=True):
                 own = found[piece.document]
                 own.update(zip(piece.places or range(len(own), len(own) + len(results)), results, strict=True))
-        linked = [
+        return [
             without_overlaps([*own.values()], len(text)) if given is None else [own[i] for i in range(len(given))]
             for (text, given), own in zip(documents, found, strict=True)
         ]
-        return linked[0] if single else linked
 
     def _pieces(self, document: int, text: str, given: list[Mapping[str, Any]] | None) -> Iterator[_Piece]:
         by_section = defaultdict(list)
@@ -132,7 +136,9 @@ class DeepTypePipeline(Pipeline):
         return {"pieces": _Opaque(pieces, passages), **self.processor.encode(passages)[0]}
 
     def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        return {"pieces": inputs.pop("pieces"), **self.model(**inputs)}
+        pieces = inputs.pop("pieces")
+        outputs = self.model(**inputs, return_dict=True, output_hidden_states=False, output_attentions=False)
+        return {"pieces": pieces, **outputs}
 
     def postprocess(self, outputs: dict[str, Any], mention_threshold: float | None = None) -> list[list[Result]]:
         threshold = self.model.config.mention_threshold if mention_threshold is None else mention_threshold
@@ -148,6 +154,27 @@ class DeepTypePipeline(Pipeline):
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
         self.model.save_pretrained(save_directory, **kwargs)
         self.processor.save_pretrained(save_directory)
+
+
+def _checked(rows: Iterable[Any]) -> Iterator[Document]:
+    for number, row in enumerate(rows, 1):
+        try:
+            yield check_row(row)
+        except ValueError as error:
+            raise ValueError(f"row {number}: {error}") from None
+
+
+class _Counted(Iterator[list[Result]]):
+    """Results that know their number before they are computed, for a progress bar."""
+
+    def __init__(self, results: Iterator[list[Result]], count: int) -> None:
+        self._results, self._count = results, count
+
+    def __next__(self) -> list[Result]:
+        return next(self._results)
+
+    def __len__(self) -> int:
+        return self._count
 
 
 class _Opaque:

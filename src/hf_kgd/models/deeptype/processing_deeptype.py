@@ -2,21 +2,22 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoTokenizer, PreTrainedTokenizerBase, ProcessorMixin
+from transformers import AutoTokenizer, BatchFeature, PreTrainedTokenizerBase, ProcessorMixin
 from transformers.utils import cached_file
 
 from .bilstm import NUM_FEATURES, word_features, word_splitter
 from .knowledge_base import KnowledgeBase
-from .mentions import check_row
-from .passages import Mention, Option, Passage
+from .passages import Example, GoldMention, Labels, Mention, Option, Passage
 from .ranking import UNTYPED, group_log_softmax
+from .rows import as_rows, check_row
+from .targets import NO_LABEL, by_row, token_tags
 from .type_system import TypeSystem
 from .windows import Window, cut_windows
 
@@ -99,9 +100,9 @@ class DeepTypeProcessor(ProcessorMixin):
     def knowledge_base(self, kb: str | os.PathLike | KnowledgeBase) -> None:
         self._knowledge_base, self.sample_knowledge_base = _opened(kb), False
 
-    def prepare(self, rows: Sequence[Mapping[str, Any]]) -> list[Passage]:
+    def prepare(self, rows: Any) -> list[Passage]:
         """Rows with given mentions, each with its candidates and their labels. A mention's `entity` is never read."""
-        checked = [(text, mentions or []) for text, mentions in map(check_row, rows)]
+        checked = [(text, mentions or []) for text, mentions in map(check_row, as_rows(rows))]
         given = [(text, int(m["start"]), int(m["end"]), m.get("candidates")) for text, ms in checked for m in ms]
         names = [text[start:end] if own is None else None for text, start, end, own in given]
         known = self.knowledge_base.candidates(name for name in names if name is not None)
@@ -120,26 +121,67 @@ class DeepTypeProcessor(ProcessorMixin):
         )
         return [Passage(text, [*islice(made, len(mentions))]) for text, mentions in checked]
 
-    def __call__(self, rows: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-        """The model's inputs for one row with given mentions, or several."""
-        return self.encode(self.prepare([rows] if isinstance(rows, Mapping) else rows))[0]
+    def with_golds(self, rows: Any) -> list[Example]:
+        """As `prepare`, and each mention also has its `entity` and that entity's labels, if its row gives one."""
+        rows = [*as_rows(rows)]
+        passages = self.prepare(rows)
+        given = [[_entity(mention) for mention in check_row(row)[1] or ()] for row in rows]
+        labels = self._system.labels(self.knowledge_base, (entity for entities in given for entity in entities))
+        examples = []
+        for passage, entities in zip(passages, given, strict=True):
+            pairs = zip(passage.mentions, entities, strict=True)
+            mentions = [GoldMention(m.start, m.end, m.options, labels[entity], entity) for m, entity in pairs]
+            examples.append(Example(passage.text, mentions))
+        return examples
 
-    def encode(self, passages: Sequence[Passage]) -> tuple[dict[str, Any], list[Window]]:
+    def __call__(self, rows: Any, with_labels: bool = True) -> BatchFeature:
+        """The model's inputs for rows with given mentions. It also serves as a Trainer's `data_collator`.
+
+        Args:
+            rows: a row, a list, a data set, or a dict of lists.
+            with_labels: if mentions have an `entity`, add the targets of the losses. No other input depends on it.
+        """
+        if not with_labels:
+            return self.encode(self.prepare(rows))[0]
+        return self.collate(self.with_golds(rows))
+
+    def collate(self, examples: Sequence[Example], links: Sequence[Passage] | None = None) -> BatchFeature:
+        """The model's inputs, with the targets unless no mention has a gold.
+
+        Args:
+            links: the same texts with all their links, if `examples` have fewer, or have lost their capitals.
+        """
+        inputs, windows = self.encode(examples)
+        mentions = [mention for example in examples for mention in example.mentions]
+        if mentions and not any(mention.entity or mention.gold for mention in mentions):
+            return inputs
+        options = ((mention, option) for mention in mentions for option in mention.options)
+        golds = [i for i, (m, o) in enumerate(options) if m.gold and (o.entity, o.labels) == (m.entity, m.gold)]
+        labels = self.flat_labels([mention.gold for mention in mentions])
+        inputs["labels"] = by_row(labels.masked_fill(labels == UNTYPED, NO_LABEL), inputs["mention_mask"])
+        inputs["gold_candidates"] = torch.tensor(golds, dtype=torch.long)
+        inputs["token_tags"] = token_tags(links or examples, windows, inputs["attention_mask"].shape[1])
+        return inputs
+
+    def encode(self, passages: Sequence[Passage]) -> tuple[BatchFeature, list[Window]]:
         """The model's inputs, and the windows that they hold."""
         windows, places = cut_windows(passages, self.tokenizer, self.window_tokens) if passages else ([], [])
         mentions = [mention for passage in passages for mention in passage.mentions]
         options = [option for mention in mentions for option in mention.options]
         owners = torch.tensor([i for i, mention in enumerate(mentions) for _ in mention.options], dtype=torch.long)
         weights = torch.tensor([float(option.weight) for option in options])
-        return {
+        counts = [len(passage.mentions) for passage in passages]
+        inputs = {
             **self._padded(windows),
             "mention_spans": torch.tensor(places, dtype=torch.long).view(-1, 3),
+            "mention_mask": torch.arange(max([1, *counts])) < torch.tensor(counts)[:, None],
             "candidate_mentions": owners,
             "candidate_log_prior": group_log_softmax(weights.log(), owners, len(mentions)),
-            "candidate_labels": self.flat_labels([option.labels for option in options]),
-        }, windows
+            "candidate_types": self.flat_labels([option.labels for option in options]),
+        }
+        return BatchFeature(inputs), windows
 
-    def flat_labels(self, labels: Sequence[tuple[int, ...] | None]) -> torch.Tensor:
+    def flat_labels(self, labels: Sequence[Labels | None]) -> torch.Tensor:
         """`(len(labels), axes)`: places among the classifier's logits."""
         sizes = [len(axis.labels) for axis in self._system.axes]
         firsts = [0, *accumulate(sizes[:-1])]
@@ -167,7 +209,7 @@ class DeepTypeProcessor(ProcessorMixin):
         types = self._deciding_types(winner.labels, rival, evidence) if winner.labels else []
         return {**span, "entity": winner.entity, "score": scores[best], "types": types}
 
-    def _deciding_types(self, own: tuple[int, ...], rival: tuple[int, ...] | None, evidence: list[float]) -> list[str]:
+    def _deciding_types(self, own: Labels, rival: Labels | None, evidence: list[float]) -> list[str]:
         """The winner's labels, and the rival's that counted against it, by how far each put the winner ahead."""
         leads: dict[str, float] = {}
         first = 0
@@ -195,6 +237,11 @@ class DeepTypeProcessor(ProcessorMixin):
 
 def _opened(kb: str | os.PathLike | KnowledgeBase) -> KnowledgeBase:
     return KnowledgeBase(kb) if isinstance(kb, str | os.PathLike) else kb
+
+
+def _entity(mention: Any) -> str:
+    """Empty if there is none, which a data set writes as `None` and a data frame as NaN."""
+    return entity if isinstance(entity := mention.get("entity"), str) else ""
 
 
 def _most_linked_first(candidates: Any) -> list[Any]:

@@ -49,8 +49,11 @@ def group_log_softmax(values: Tensor, groups: Tensor, count: int) -> Tensor:
 
 def smooth(log_probs: Tensor, trust: float | Tensor) -> Tensor:
     """The logarithm of `1 - trust + trust * p`."""
-    trust = torch.as_tensor(trust, dtype=torch.float64)  # It may be closer to 1 than 32 bits can say.
-    return torch.logaddexp((1 - trust).log().to(log_probs), trust.log().to(log_probs) + log_probs)
+    if isinstance(trust, Tensor):
+        doubt, weight = torch.stack([1 - trust, trust]).log().to(log_probs)
+    else:  # Python subtracts, as the trust may be closer to 1 than 32 bits can say, and Apple's GPUs have no 64.
+        doubt, weight = torch.tensor([1.0 - trust, trust], dtype=torch.float32).log().to(log_probs)
+    return torch.logaddexp(doubt, weight + log_probs)
 
 
 def label_evidence(logits: Tensor, label_axes: Tensor, smoothing: Smoothing) -> Tensor:

@@ -1,31 +1,42 @@
-"""Batches of examples, with all that the losses need."""
+"""Batches for training: the processor's, with informal texts and with what a name alone says."""
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import regex
 import torch
 from torch import Tensor
+from transformers import BatchFeature
 
-from ...models.deeptype.modeling_deeptype import BEGINS, GOES_ON, NO_LABEL, OUTSIDE
+from ...models.deeptype.passages import Example, GoldMention
 from ...models.deeptype.processing_deeptype import DeepTypeProcessor
-from ...models.deeptype.windows import Window
+from ...models.deeptype.ranking import UNTYPED
 from ..common.steps import generators
-from .examples import Example, GoldMention
 
-_CAPITALISED = regex.compile(r"(?<=[^\s.!?]\s*)\b\p{Lu}\w+")
 _PUNCTUATION = regex.compile(r"[,.;:!?()\"]")
 
 
 class DeepTypeCollator:
+    """Collates linked-text rows, or the examples that `DeepTypeTrainer` makes of them.
+
+    Args:
+        examples: show how common each label is, for `name_trust`. Without them all count as equally common.
+        informal_rate: the share of texts put in lower case. Half of them lose their punctuation.
+        name_trust: learn only what the context adds to the link prior, which the loss trusts this far.
+    """
+
     def __init__(
-        self, processor: DeepTypeProcessor, examples: Sequence[Example], informal_rate: float, name_trust: float | None
+        self,
+        processor: DeepTypeProcessor,
+        examples: Sequence[Example | Mapping[str, Any]] = (),
+        informal_rate: float = 0.0,
+        name_trust: float | None = None,
     ) -> None:
         self.processor, self.informal_rate, self.name_trust = processor, informal_rate, name_trust
         sizes = torch.tensor([len(axis.labels) for axis in processor.system.axes])
-        counts = Counter((m.written, m.gold) for example in examples for m in example.mentions if m.gold)
+        counts = Counter((m.written, m.gold) for e in self._examples(examples) for m in e.mentions if m.gold)
         # How common each label is in real text and in typed sentences, lest a style of writing count as evidence.
         frequency = torch.zeros(2, int(sizes.sum()))
         for (written, gold), count in counts.items():
@@ -33,20 +44,20 @@ class DeepTypeCollator:
         frequency += 1 + frequency.sum(1, keepdim=True) / len(sizes) / 1000
         self.frequency = torch.cat([part / part.sum(1, keepdim=True) for part in frequency.split(sizes.tolist(), 1)], 1)
 
-    def __call__(self, examples: list[Example]) -> dict[str, Any]:
-        drawn = zip(examples, generators(examples), strict=True)
-        typed = [Example(self._restyled(e.text, rng), [m for m in e.mentions if m.gold]) for e, rng in drawn]
-        inputs, windows = self.processor.encode(typed)
-        mentions = [mention for example in typed for mention in example.mentions]
-        is_gold = [option.labels == mention.gold for mention in mentions for option in mention.options]
-        inputs |= {
-            "labels": self.processor.flat_labels([mention.gold for mention in mentions]),
-            "gold_candidates": torch.tensor(is_gold, dtype=torch.bool).nonzero()[:, 0],
-            "token_tags": _token_tags(examples, windows, inputs["attention_mask"].shape[1]),
-        }
-        if self.name_trust is not None:
-            inputs["label_log_prior"] = self._label_prior(mentions, inputs, self.name_trust).log()
+    def __call__(self, rows: Sequence[Example | Mapping[str, Any]]) -> BatchFeature:
+        originals, examples = self._examples(rows), []
+        for row, example, rng in zip(rows, originals, generators(rows), strict=True):
+            # A caller's row keeps every mention, so that each gets its prediction.
+            mentions = [m for m in example.mentions if m.gold or not isinstance(row, Example)]
+            examples.append(Example(self._restyled(example.text, rng), mentions))
+        inputs = self.processor.collate(examples, links=originals)
+        if self.name_trust is not None and "labels" in inputs:
+            mentions = [mention for example in examples for mention in example.mentions]
+            inputs["name_log_prior"] = self._name_prior(mentions, inputs, self.name_trust).log()
         return inputs
+
+    def _examples(self, rows: Sequence[Any]) -> Sequence[Example]:
+        return rows if all(isinstance(row, Example) for row in rows) else self.processor.with_golds(rows)
 
     def _restyled(self, text: str, rng: random.Random) -> str:
         if (draw := rng.random()) >= self.informal_rate:
@@ -54,27 +65,9 @@ class DeepTypeCollator:
         lower = "".join(character.lower()[0] for character in text)  # Offsets must hold, and İ grows.
         return _PUNCTUATION.sub(" ", lower) if draw < self.informal_rate / 2 else lower
 
-    def _label_prior(self, mentions: Sequence[GoldMention], inputs: dict[str, Any], trust: float) -> Tensor:
+    def _name_prior(self, mentions: Sequence[GoldMention], inputs: BatchFeature, trust: float) -> Tensor:
         overall = self.frequency[[int(mention.written) for mention in mentions]]
-        places = inputs["candidate_mentions"][:, None], inputs["candidate_labels"]
-        by_name = torch.zeros_like(overall).index_put(places, inputs["candidate_log_prior"].exp()[:, None], True)
+        typed = inputs["candidate_types"][:, 0] != UNTYPED
+        places = inputs["candidate_mentions"][typed, None], inputs["candidate_types"][typed]
+        by_name = torch.zeros_like(overall).index_put(places, inputs["candidate_log_prior"][typed, None].exp(), True)
         return trust * by_name + (1 - trust) * overall  # Without candidates, the softmax ignores the factor.
-
-
-def _token_tags(examples: Sequence[Example], windows: Sequence[Window], length: int) -> Tensor:
-    """Wikipedia links a name only once, so a capitalised word without a link proves nothing."""
-    by_character = []
-    for example in examples:
-        tags = [OUTSIDE] * (len(example.text) + 1)
-        for word in _CAPITALISED.finditer(example.text):
-            tags[word.start() : word.end()] = [NO_LABEL] * len(word.group())
-        for mention in example.mentions:
-            tags[mention.start : mention.end] = [BEGINS] + [GOES_ON] * (mention.end - mention.start - 1)
-        by_character.append(tags)
-    rows = []
-    for window in windows:
-        tags = by_character[window.passage]
-        # Some tokenizers count the space before a word as its first character.
-        row = [BEGINS if BEGINS in tags[start:end] else tags[max(end - 1, start)] for start, end in window.offsets]
-        rows.append([NO_LABEL] * window.first + row + [NO_LABEL] * (length - window.first - len(row)))
-    return torch.tensor(rows)

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from .examples import Example, GoldMention, Labels, as_options
+from ...models.deeptype.passages import Example, GoldMention, Labels
+from .examples import as_options
 
 _SIDE_CHARACTERS = 30, 450
 _JOIN_RATE = 0.2  # An unrelated neighbour teaches that the nearest context counts most.

@@ -3,33 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ...data.rows import decode
 from ...errors import InputError
 from ...models.deeptype.knowledge_base import SUBCLASS_OF, Type
-from ...models.deeptype.passages import Mention, Option, Passage
+from ...models.deeptype.passages import Example, GoldMention, Labels, Mention, Option
 from ...models.deeptype.processing_deeptype import LEAST_COUNT, DeepTypeProcessor
 from ...models.deeptype.type_system import nearest_classes
 
-Labels = tuple[int, ...]
-
 _SLOT = re.compile(r"\[([^][|]+)(?:\|([^][|]+))?\]")
-
-
-@dataclass(frozen=True)
-class GoldMention(Mention):
-    """Its options are the typed candidates, merged where their labels agree: no classifier can tell those apart."""
-
-    gold: Labels | None = None
-    written: bool = False  # in a typed sentence, where types are not as frequent as in real text
-
-
-@dataclass
-class Example(Passage):
-    mentions: Sequence[GoldMention]
 
 
 def as_options(weights: Mapping[Labels, float]) -> tuple[Option, ...]:
@@ -37,7 +21,10 @@ def as_options(weights: Mapping[Labels, float]) -> tuple[Option, ...]:
 
 
 def linked_examples(rows: Sequence[Mapping[str, Any]], processor: DeepTypeProcessor) -> list[Example]:
-    """An example for each row that has a typed gold. Its other mentions still show where links are."""
+    """An example for each row that has a typed gold. Its other mentions still show where links are.
+
+    A mention's options are its typed candidates, merged where their labels agree: no classifier can tell those apart.
+    """
     golds = processor.system.labels(processor.knowledge_base, {m["entity"] for row in rows for m in row["mentions"]})
     rows = [row for row in rows if any(golds[mention["entity"]] for mention in row["mentions"])]
     # An untyped gold teaches no types, so its candidates are not looked up.
@@ -90,7 +77,9 @@ def read_typed_sentences(path: str | Path, processor: DeepTypeProcessor) -> list
             parts = _SLOT.split(line)
             for before, name, own_type in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
                 text, gold = text + before + name, labels(own_type.strip() if own_type else heading, place)
-                mentions.append(GoldMention(len(text) - len(name), len(text), (Option("", 1, gold),), gold, True))
+                mentions.append(
+                    GoldMention(len(text) - len(name), len(text), (Option("", 1, gold),), gold, written=True)
+                )
             if not mentions:
                 raise InputError(f"{place}: no name is marked. Put it in brackets, as in: the [fox] ran.")
             examples.append(Example(text + parts[-1], mentions))

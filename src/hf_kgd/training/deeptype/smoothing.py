@@ -53,7 +53,7 @@ def calibrate(
             for given, mention in zip(row["mentions"], passage.mentions, strict=True)
             for option in mention.options
         ]
-        own = inputs["candidate_mentions"] + mentions, inputs["candidate_log_prior"], inputs["candidate_labels"]
+        own = inputs["candidate_mentions"] + mentions, inputs["candidate_log_prior"], inputs["candidate_types"]
         parts.append((logits, torch.tensor(is_gold, dtype=torch.bool), *own))
         if (mentions := mentions + len(logits)) >= MAX_MENTIONS:
             break

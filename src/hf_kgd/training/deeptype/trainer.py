@@ -13,8 +13,8 @@ from torch import nn
 
 from ...data.linked_text import Row, check_linked_text
 from ...errors import InputError
-from ...models.deeptype.modeling_deeptype import NO_LABEL
 from ...models.deeptype.processing_deeptype import MIN_WINDOW_TOKENS
+from ...models.deeptype.targets import NO_LABEL
 from ...models.registry import DeepTypeModel, DeepTypePipeline, DeepTypeProcessor
 from ..common.streams import BLOCK_ROWS, ExampleStream, blocks
 from ..common.trainer import BaseTrainer
@@ -88,7 +88,7 @@ class DeepTypeTrainer(BaseTrainer):
     @staticmethod
     def _count(examples: Sequence[Example], inputs: Mapping[str, Any]) -> list[int]:
         tagged = int((inputs["token_tags"] != NO_LABEL).sum()) if "token_tags" in inputs else 0
-        return [int((inputs["labels"][:, 0] >= 0).sum()), len(inputs.get("gold_candidates", ())), tagged]
+        return [int((inputs["labels"][..., 0] >= 0).sum()), len(inputs.get("gold_candidates", ())), tagged]
 
     def _groups_by_length(self) -> bool:
         return True
