@@ -75,7 +75,7 @@ def _read_text(name: str, encoding: str | None) -> tuple[str, list[Any]]:
 def _read_rows(name: str) -> list[Any]:
     """All are checked before any is linked."""
     from ..data.rows import read_rows
-    from ..models.deeptype.mentions import check_row
+    from ..models.deeptype.rows import check_row
 
     rows = []
     for place, row in read_rows(name, "test"):
