@@ -11,6 +11,9 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+import yaml
+from tiny_deeptype import SYSTEM, make_rows, write_world
+from tiny_skt import write_rows
 
 ROOT = Path(__file__).parents[1]
 
@@ -59,6 +62,19 @@ def test_the_wheel_holds_every_file_of_the_package(project, wheel):
         assert files - set(map(Path, archive.namelist())) == set(), "Add them to package_data in setup.cfg."
 
 
+def test_the_installed_wheel_trains_a_papers_recipe_by_its_name(installed, tmp_path):
+    assert "(deeptype-paper,gnr-paper,skt-paper)" in "".join(
+        run(installed / "hf-kgd", "train", "-h", cwd=tmp_path).split()
+    )
+    write_world(tmp_path / "world.kb")
+    (tmp_path / "types.yaml").write_text(yaml.safe_dump(SYSTEM))
+    write_rows(tmp_path / "rows.jsonl", make_rows(4))
+    flags = "--kb world.kb --type_system types.yaml --train_data rows.jsonl --validation_data rows.jsonl"
+    flags += " --vocab_size 50 --max_steps 1 --use_cpu"
+    run(installed / "hf-kgd", "train", "deeptype-paper", *flags.split(), cwd=tmp_path)
+    assert json.loads((tmp_path / "runs/deeptype-paper/config.json").read_text())["model_type"] == "deeptype"
+
+
 @pytest.mark.hub
 def test_the_installed_wheel_chats_about_its_sample(installed, tmp_path):
     reply = run(installed / "hf-kgd", "chat", "--json", line="Who built the Skerrow Lighthouse?\n", cwd=tmp_path)
@@ -68,13 +84,11 @@ def test_the_installed_wheel_chats_about_its_sample(installed, tmp_path):
 
 
 @pytest.mark.hub
-def test_the_installed_wheel_answers_a_question(installed, tmp_path):
+def test_the_installed_wheel_answers_a_question_and_links_to_its_sample_of_entities(installed, tmp_path):
     (tmp_path / "mill.txt").write_text("The mill stands by the river. Greta Holm built it in 1902.")
-    answer = run(installed / "hf-kgd", "ask", "Who built the mill?", "mill.txt", "--json", cwd=tmp_path)
-    assert json.loads(answer)["answer"] == "Greta Holm"
-
-
-@pytest.mark.hub
-def test_the_installed_wheel_links_to_its_sample_of_entities(installed, tmp_path):
-    mentions = run(installed / "hf-kgd", "link", "-", "--json", line="She rewrote the parser in Python.", cwd=tmp_path)
-    assert [mention["entity"] for mention in json.loads(mentions)] == ["Python (programming language)"]
+    commands = [["ask", "Who built the mill?", "mill.txt", "--json"], ["link", "-", "--json"]]
+    script = f"from hf_kgd.cli import main; assert [main(command) for command in {commands}] == [0, 0]"  # one start
+    said = run(installed / "python", "-c", script, line="She rewrote the parser in Python.", cwd=tmp_path)
+    answer, mentions = map(json.loads, said.splitlines())
+    assert answer["answer"] == "Greta Holm"
+    assert [mention["entity"] for mention in mentions] == ["Python (programming language)"]

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -8,6 +9,7 @@ import yaml
 from tiny_skt import build, random_rows, unanswered, write_rows
 
 import hf_kgd
+from hf_kgd.cli.train import find_recipe
 from hf_kgd.presets.weights import apply_trained_weights
 
 
@@ -22,7 +24,24 @@ def recipe(skt_parts, tmp_path):
 
 def test_help_does_not_import_torch():
     code = "import sys; sys.modules['torch'] = None; from hf_kgd.cli import main; main(['train', '--help'])"
-    assert "RECIPE.yaml" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "usage: hf-kgd train" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+
+
+@pytest.mark.parametrize("name", ["skt_paper", "recipes/skt-paper.yaml", "."])
+def test_a_recipe_that_does_not_exist_gets_the_names_of_those_that_do(hf_kgd_command, name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code, _, err = hf_kgd_command("train", name)
+    assert (code, err.count("\n")) == (1, 1)
+    assert err.startswith(f"hf-kgd: {name}: there is no such file or recipe.")
+    assert "(deeptype-paper, gnr-paper, skt-paper)" in err and "(dialogue, linker, qa)" in err
+
+
+@pytest.mark.parametrize("name", ["skt-paper", "gnr-paper", "deeptype-paper"])
+def test_a_papers_recipe_is_found_by_its_name_and_by_its_path_in_a_checkout(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path(name).write_text("seed: 1")
+    assert find_recipe(name).read_text() == (Path(__file__).parents[2] / f"recipes/{name}.yaml").read_text()
+    assert find_recipe(f"./{name}").read_text() == "seed: 1"
 
 
 def test_train_evaluate_and_export(hf_kgd_command, recipe, tmp_path):

@@ -9,19 +9,30 @@ from pathlib import Path
 from ..errors import InputError
 from .output import print_metrics
 
-_FINE_TUNING = {file.parent.name: file for file in Path(__file__).parents[1].glob("presets/*/finetune.yml")}
+_PACKAGE = Path(__file__).parents[1]
+_PAPERS = {file.stem: file for file in sorted(_PACKAGE.glob("recipes/*.yaml"))}
+_FINE_TUNING = {file.parent.name: file for file in sorted(_PACKAGE.glob("presets/*/finetune.yml"))}
+_CHOICES = f"a YAML file, a paper's recipe ({', '.join(_PAPERS)}) or a preset to fine-tune ({', '.join(_FINE_TUNING)})"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recipe", metavar="RECIPE.yaml", help=f"a file, or a preset: {', '.join(sorted(_FINE_TUNING))}")
+    parser.add_argument("recipe", metavar="RECIPE", help=_CHOICES)
     parser.add_argument("--json", action="store_true", help="print the metrics as one JSON object")
     parser.set_defaults(flags=[])
+
+
+def find_recipe(name: str) -> Path:
+    """The file of a RECIPE argument. A shipped recipe's name wins over a file's, which `./name` reaches."""
+    path = (_PAPERS | _FINE_TUNING).get(name, Path(name))
+    if not path.is_file():
+        raise InputError(f"{name}: there is no such file or recipe. Name {_CHOICES}.")
+    return path
 
 
 def run(args: argparse.Namespace) -> None:
     from ..training.common.recipes import Recipe
 
-    recipe = Recipe(_FINE_TUNING.get(args.recipe, args.recipe), args.flags)
+    recipe = Recipe(find_recipe(args.recipe), args.flags)
 
     from accelerate import PartialState
 

@@ -1,5 +1,5 @@
 # DeepType as Raiman and Raiman (2018) trained it: a BiLSTM with a softmax per axis, on whole paragraphs.
-#   hf-kgd train recipes/deeptype-paper.yaml --data_dir DATA --kb wikipedia.kb
+#   hf-kgd train deeptype-paper --data_dir DATA --kb wikipedia.kb
 # For a searched system, add: --type_system FILE. One model learns several languages from several train_data files.
 model_type: deeptype
 type_system: human

@@ -1,5 +1,5 @@
 # The Globally Normalized Reader as Raiman and Miller (2017) trained it, without Type Swaps.
-#   hf-kgd train recipes/gnr-paper.yaml --data_dir DATA
+#   hf-kgd train gnr-paper --data_dir DATA
 # Without a GloVe file, add: --embeddings sentence-transformers/all-MiniLM-L6-v2
 # Their best model also had fresh Type Swaps in each epoch: --num_swaps 10000
 # Their locally normalised model is: --normalization local --beam_size 10

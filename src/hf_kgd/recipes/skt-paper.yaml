@@ -1,5 +1,5 @@
 # SKT as in Kim, Ahn and Kim (2020). Every option of SKTConfig is off. Meant for a GPU and all of Wizard of Wikipedia.
-#   hf-kgd train recipes/skt-paper.yaml --train_data TRAIN --validation_data VALIDATION
+#   hf-kgd train skt-paper --train_data TRAIN --validation_data VALIDATION
 model_type: skt
 encoder: google-bert/bert-base-uncased
 decoder_layers: 5
