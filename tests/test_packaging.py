@@ -63,9 +63,8 @@ def test_the_wheel_holds_every_file_of_the_package(project, wheel):
 
 
 def test_the_installed_wheel_trains_a_papers_recipe_by_its_name(installed, tmp_path):
-    assert "(deeptype-paper,gnr-paper,skt-paper)" in "".join(
-        run(installed / "hf-kgd", "train", "-h", cwd=tmp_path).split()
-    )
+    usage = run(installed / "hf-kgd", "train", "--help", cwd=tmp_path)
+    assert "(deeptype-paper,gnr-paper,skt-paper)" in "".join(usage.split())  # wherever its lines break
     write_world(tmp_path / "world.kb")
     (tmp_path / "types.yaml").write_text(yaml.safe_dump(SYSTEM))
     write_rows(tmp_path / "rows.jsonl", make_rows(4))

@@ -8,19 +8,25 @@ import re
 import shlex
 from importlib import import_module
 from pathlib import Path
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 from urllib.parse import urlsplit
 
 import pytest
 import tiny_documents
 from markdown_it import MarkdownIt
 
-from hf_kgd import cli
+from hf_kgd import InputError, cli
 from hf_kgd.assistant.assistant import SAMPLE
+from hf_kgd.cli.train import find_recipe
+from hf_kgd.experiments.definitions import find_table
+from hf_kgd.training.common.recipes import Recipe
+from hf_kgd.training.tasks import TASKS
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
 PAGES = [README, *sorted(ROOT.glob("docs/*.md"))]
+CARDS = [*ROOT.glob("model_cards/*.md"), *ROOT.glob("dataset_scripts/*/README.md")]
+RECIPES = [*ROOT.glob("recipes/**/*.yaml"), *ROOT.glob("src/hf_kgd/presets/*/finetune.yml")]
 COMMANDS = {module.__name__.rpartition(".")[2]: module for module in cli._COMMANDS}
 
 
@@ -38,7 +44,8 @@ def blocks(page, *languages):
 
 def commands(script):
     """The arguments and standard input of each `hf-kgd` command."""
-    lines = re.findall(r'(?m)^(?:\$ )?(?:echo "(.*)" \| )?hf-kgd (.*)', script.replace("\\\n", ""))
+    pattern = r'(?m)^(?:\$ )?(?:echo "(.*)" \| )?(?:hf-kgd|accelerate .* hf_kgd.cli) +(.*)'
+    lines = re.findall(pattern, script.replace("\\\n", ""))
     return [(shlex.split(line.partition(" < ")[0], comments=True), piped) for piped, line in lines]
 
 
@@ -78,11 +85,58 @@ def test_the_readme_leads_to_every_page():
     assert set(PAGES) - {ROOT / link.path for link in links(README)} == {README}
 
 
-def test_every_command_in_an_example_parses():
-    scripts = [script for page in PAGES for script in blocks(page, "sh", "console")]
-    for (name, *arguments), _ in commands("".join(scripts)):
-        args, unknown = parser_of(name).parse_known_args(arguments)
-        assert not unknown or "flags" in args, (name, unknown)
+@pytest.fixture(scope="module")
+def recipe_keys():
+    """By model type, the keys that a run checks its recipe against, which is the first thing that it does."""
+    keys = {}
+    for model_type, task in TASKS.items():
+        with patch.object(Recipe, "check_keys", side_effect=StopIteration) as check, pytest.raises(StopIteration):
+            task.train(Recipe(find_recipe(f"{model_type}-paper")))
+        [keys[model_type]] = check.call_args.args
+    return keys
+
+
+def check_command(arguments, recipe_keys):
+    """`train` and `reproduce` take what argparse leaves over as recipe keys."""
+    name, *arguments = arguments
+    args, flags = parser_of(name).parse_known_args(arguments)
+    if name == "train":
+        recipe = Recipe(find_recipe("skt-paper" if args.recipe == "RECIPE" else args.recipe), flags)
+    elif name == "reproduce" and args.table:
+        paper, table = find_table(args.table)
+        assert set(args.rows or ()) <= table.rows.keys(), arguments
+        recipe = Recipe(find_recipe(f"{paper.model_type}-paper"), flags)
+    else:
+        assert flags == [], name
+        return
+    recipe.check_keys(recipe_keys[recipe.values["model_type"]])
+
+
+def test_every_command_in_an_example_parses(recipe_keys, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    scripts = [script for page in [*PAGES, *CARDS] for script in blocks(page, "sh", "console")]
+    scripts += [re.sub(r"(?m)^# +`?|`:.*", "", read(recipe)) for recipe in RECIPES]  # Their comments show commands.
+    examples = [arguments for script in scripts for arguments, _ in commands(script)]
+    assert {name for name, *_ in examples} > {"chat", "train", "reproduce"}
+    for arguments in examples:
+        check_command(arguments, recipe_keys)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train skt-paper --epochs 3",
+        "train qa --decoder_layers 2",
+        "train recipes/absent.yaml",
+        "reproduce skt-2 --glove vectors.txt",
+        "reproduce skt-2 --rows absent",
+        "reproduce skt-4",
+        "export qa my-qa --seed 1",
+    ],
+)
+def test_a_wrong_example_would_be_caught(command, recipe_keys):
+    with pytest.raises((InputError, AssertionError)):
+        check_command(command.split(), recipe_keys)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
