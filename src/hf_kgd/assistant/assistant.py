@@ -18,7 +18,8 @@ from .indexing.documents import Documents
 from .indexing.embedding import Embedding
 from .indexing.index import Index
 from .indexing.mentions import Mention, Mentions
-from .indexing.sources import HALF_CHARACTER, Files, Texts
+from .indexing.progress import Progress
+from .indexing.sources import HALF_CHARACTER, Files, Parsed, Texts
 from .limits import MAX_LINE_LENGTH, check_search, check_threshold, too_long
 from .loading import AnyPath, load_as, load_linker
 from .networks import LOCK, Encoder, Reranker
@@ -59,11 +60,12 @@ class Assistant:
         generate: Have `model` word the replies, which are otherwise quotations.
         device: Where the models that are given by name run, such as "cpu" or "cuda".
         wait: With `False`, embedding that would take over a minute goes on behind the conversation.
+        progress: Is kept up to date with the indexing, for another thread to show.
     """
 
     def __init__(
         self,
-        paths: Iterable[AnyPath] | AnyPath | Texts = (),
+        paths: Iterable[AnyPath] | AnyPath | Texts | Parsed = (),
         *,
         model: AnyPath | SKTPipeline = "dialogue",
         reader: AnyPath | GNRPipeline | None = "qa",
@@ -75,19 +77,20 @@ class Assistant:
         generate: bool = False,
         device: Device = None,
         wait: bool = True,
+        progress: Progress | None = None,
     ) -> None:
         self.min_confidence = MIN_CONFIDENCE if min_confidence is None else min_confidence
         check_threshold(min_confidence)
         check_device(device)
-        named = [] if isinstance(paths, Texts) else [paths] if isinstance(paths, AnyPath) else list(paths)
+        named = [] if isinstance(paths, Texts | Parsed) else [paths] if isinstance(paths, AnyPath) else list(paths)
         stored = Cache(named, None if cache is True else Path(cache)) if cache and named else None
-        source = paths if isinstance(paths, Texts) else _files(named or [SAMPLE], encoding, stored)
+        source = paths if isinstance(paths, Texts | Parsed) else _files(named or [SAMPLE], encoding, stored)
 
         pipe = load_as(SKTPipeline, model, device)
         span_reader = None if reader is None else Reader(load_as(GNRPipeline, reader, device))
         self._mentions = None if kb is None else Mentions(load_linker(linker, kb, device))
         self._encoder = Encoder(pipe)
-        self._index = Index(source, self._encoder, stored, {"encoding": encoding})
+        self._index = Index(source, self._encoder, stored, {"encoding": encoding}, progress)
         self._documents = Documents(self._index, source)
         self._embedding = Embedding(self._index, wait)
         self._entities = self._mentions and Entities(self._mentions, self._index)

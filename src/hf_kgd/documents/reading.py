@@ -95,10 +95,21 @@ def read_document(path: str | os.PathLike, encoding: str | None = None) -> Docum
     `encoding` is that of the formats that are text. Without it they are UTF-8, or what an HTML page declares.
     """
     file = Path(path)
-    name, suffix = str(file), file.suffix.lower()
-    if suffix and suffix not in SUFFIXES:
-        raise InputError(f"{file} is not a {KINDS} file. Save it as one.")
-    content = _read_bytes(file, _MAX_BYTES.get(suffix, MAX_FILE_BYTES))
+    try:
+        _check_kind(file)
+        _check_size(file, file.stat().st_size)
+        content = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"{file} cannot be opened: {error.strerror}. Check the path and its permissions.") from None
+    return parse_document(str(file), content, encoding)
+
+
+def parse_document(name: str, content: bytes, encoding: str | None = None) -> Document:
+    """As `read_document`, for a file that is in memory. `name` tells its format, and is not opened."""
+    file = Path(name)
+    suffix = file.suffix.lower()
+    _check_kind(file)
+    _check_size(file, len(content))
     decode = decode_page if suffix in HTML_SUFFIXES else decode_text
     text = "" if suffix in _BINARY_READERS else decode(content, file, encoding)
     try:
@@ -110,7 +121,7 @@ def read_document(path: str | os.PathLike, encoding: str | None = None) -> Docum
         else:
             document = Document.from_text(name, text)
     except InputError as error:
-        raise InputError(f"{file}: {error}") from None
+        raise type(error)(f"{file}: {error}") from None
     except RecursionError:
         raise InputError(f"{file} is nested too deeply to be read. Flatten it, or save it as text.") from None
     if not document.sentences:
@@ -136,10 +147,11 @@ def is_document(file: str | Path) -> bool:
     return not is_data and not _NOT_PROSE.search(opening)
 
 
-def _read_bytes(file: Path, limit: int) -> bytes:
-    try:
-        if (size := file.stat().st_size) > limit:
-            raise InputError(f"{file} holds {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:.0f} MB. Split it.")
-        return file.read_bytes()
-    except OSError as error:
-        raise InputError(f"{file} cannot be opened: {error.strerror}. Check the path and its permissions.") from None
+def _check_kind(file: Path) -> None:
+    if file.suffix and file.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{file} is not a {KINDS} file. Save it as one.")
+
+
+def _check_size(file: Path, size: int) -> None:
+    if size > (limit := _MAX_BYTES.get(file.suffix.lower(), MAX_FILE_BYTES)):
+        raise InputError(f"{file} holds {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:.0f} MB. Split it.")

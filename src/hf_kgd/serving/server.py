@@ -6,6 +6,7 @@ import socket
 import sys
 import threading
 from collections.abc import Mapping
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -14,6 +15,8 @@ from ..errors import InputError
 from .guard import Guard
 
 ADDRESS = "127.0.0.1"
+# For `FastAPI(telemetry=...)`. Variables meant for other apps would have it report requests to another host.
+NO_TELEMETRY: Any = dict.fromkeys(("auto_configure", "tracing", "metrics", "logs"), False)
 
 
 def listen(port: int) -> socket.socket:

@@ -26,17 +26,28 @@ class Embedding:
 
     def catch_up(self) -> None:
         """Call it with the index's lock held."""
-        if (self._worker and self._worker.is_alive()) or not (pending := self._index.vectors.pending()):
+        self._index.progress.expect("embedding", pending := self._index.vectors.pending())
+        if (self._worker and self._worker.is_alive()) or not pending:
             return
+        self._index.progress.in_background = False
         start, done = monotonic(), 0
         with tqdm(desc="Embedding", total=pending, unit="passage", delay=2, leave=False) as progress:
-            while count := self._index.vectors.embed_next(_BATCH):
+            while count := _embed_next(self._index, _BATCH):
                 progress.update(count)
                 done, spent = done + count, monotonic() - start
                 if not self._wait and spent >= _TRIAL and spent * pending / done > LONGEST_WAIT:
                     self._worker = Thread(target=_work, args=(self._index, self._stop), name="embedding", daemon=True)
+                    self._index.progress.in_background = True
                     self._worker.start()
                     return
+
+
+def _embed_next(index: Index, count: int) -> int:
+    if embedded := index.vectors.embed_next(count):
+        index.progress.advance("embedding", embedded)
+    else:
+        index.progress.expect("embedding", 0)  # Another process may have done the rest.
+    return embedded
 
 
 def _work(index: Index, stop: Event) -> None:
@@ -52,7 +63,7 @@ def _work(index: Index, stop: Event) -> None:
         with LOCK.held(urgent=False):
             if index.lock.acquire(blocking=False):
                 try:
-                    if not index.guarded(lambda: index.vectors.embed_next(_BACKGROUND_BATCH)):
+                    if not index.guarded(lambda: _embed_next(index, _BACKGROUND_BATCH)):
                         break
                 finally:
                     index.lock.release()

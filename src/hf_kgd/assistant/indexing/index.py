@@ -17,6 +17,7 @@ from ...errors import InputError, first_line
 from ..networks import Encoder
 from .cache import Cache
 from .entries import Entry, entries_of
+from .progress import Progress
 from .sources import MAX_TEXT_BYTES, Listing, Source, check_size
 from .store import Record, Store
 from .terms import STEMMER_VERSION
@@ -33,9 +34,15 @@ class Index:
     """Passages by their words and their vectors. After `update`, new passages still need `vectors.embed_next`."""
 
     def __init__(
-        self, source: Source, encoder: Encoder, cache: Cache | None = None, settings: Mapping[str, Any] = {}
+        self,
+        source: Source,
+        encoder: Encoder,
+        cache: Cache | None = None,
+        settings: Mapping[str, Any] = {},
+        progress: Progress | None = None,
     ) -> None:
         self._source, self._encoder, self._cache = source, encoder, cache
+        self.progress = progress or Progress()
         self.lock = RLock()  # for the conversations that share the index, and its background embedding
         self.listings: dict[str, Listing] = {}
         versions = {"reader": READER_VERSION, "stemmer": STEMMER_VERSION, "encoder": encoder.fingerprint}
@@ -97,6 +104,7 @@ class Index:
                         self.store.remove(key)
                 failures = self._read(changed, listings)
         finally:
+            self.progress.expect("reading", 0)
             self.store.erase_traces()
             if changed or gone:
                 self._reload()
@@ -150,10 +158,12 @@ class Index:
         kept = [self._records[key] for key in (listings.keys() - keys)]
         characters, sentences = sum(own.characters for own in kept), sum(own.sentences for own in kept)
         failures, batch, last_commit = [], [], monotonic()
+        self.progress.expect("reading", len(keys))
         for key in tqdm(keys, "Reading", unit="file", delay=2, leave=False):
             record, entries = self._read_one(key, listings[key].stamp)
             characters, sentences = characters + record.characters, sentences + record.sentences
             check_size(characters, sentences)
+            self.progress.advance("reading", 1)
             batch.append((key, record, entries))
             failures += [] if record.sentences else [record.problem]
             if key == keys[-1] or monotonic() - last_commit > _SECONDS_PER_COMMIT:

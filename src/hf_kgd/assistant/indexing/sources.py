@@ -57,7 +57,7 @@ class Files:
             path = (shown[root] + file[len(root) :].lstrip(os.sep)).rstrip(os.sep)
             # The time of the last change of status also catches a copy that keeps the size and the date.
             stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            listings[file] = Listing(path, stamp, status.st_size, not file.lower().endswith(EXTRACTED_SUFFIXES))
+            listings[file] = Listing(path, stamp, status.st_size, _has_lines(file))
         return listings
 
     def read(self, key: str) -> Document:
@@ -96,12 +96,37 @@ class Texts:
         return _in_words(PurePath(re.sub(r"(?i)\.(?:md|markdown|txt)$", "", key)).parts)
 
 
+class Parsed:
+    """Documents that have been read already, by name. To change them, assign another mapping to `documents`."""
+
+    def __init__(self) -> None:
+        self.documents: Mapping[str, Document] = {}
+        self._scanned = self.documents
+
+    def scan(self) -> dict[str, Listing]:
+        self._scanned = self.documents  # Another thread may assign while these are being indexed.
+        return {
+            name: Listing(name, f"{id(own)} {hash(own.text)}", len(own.text), _has_lines(name))
+            for name, own in self._scanned.items()
+        }
+
+    def read(self, key: str) -> Document:
+        return self._scanned[key]
+
+    def names(self, key: str) -> tuple[str, ...]:
+        return _in_words([PurePath(key).stem])
+
+
 def check_size(text_bytes: int, sentences: int = 0) -> None:
     if text_bytes > MAX_TEXT_BYTES or sentences > MAX_SENTENCES:
         limit = (
             f"{MAX_SENTENCES:,} sentences" if sentences > MAX_SENTENCES else f"{MAX_TEXT_BYTES / 1e6:.0f} MB of text"
         )
         raise InputError(f"The documents hold more than the limit of {limit}. Name fewer files, or a smaller folder.")
+
+
+def _has_lines(name: str) -> bool:
+    return not name.lower().endswith(EXTRACTED_SUFFIXES)
 
 
 def _by_title(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:

@@ -5,6 +5,10 @@ from pathlib import Path
 from ...errors import InputError
 
 
+class EncodingError(InputError):
+    """The bytes may be text in another encoding."""
+
+
 def decode_text(content: bytes, source: str | Path, encoding: str | None) -> str:
     """Line ends and a byte order mark stay as they are."""
     binary = f"{source} holds NUL bytes, as binary and UTF-16 files do. If it is text, try --encoding utf-16."
@@ -15,9 +19,9 @@ def decode_text(content: bytes, source: str | Path, encoding: str | None) -> str
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         mend = f"Save it as {encoding.upper()}, or name its encoding, as in --encoding cp1252."
         other = f"{source}, line {line}: this is not {encoding.upper()} text. {mend}"
-        raise InputError(binary if b"\0" in content else other) from None
+        raise EncodingError(binary if b"\0" in content else other) from None
     if "\0" in text:
-        raise InputError(binary)
+        raise EncodingError(binary)
     return text
 
 

@@ -1,11 +1,11 @@
-"""A PDF's pages as lines of placed words, through PDFium. Only a PDF's reader imports this."""
+"""A PDF's pages as lines of placed words, through PDFium. Only what handles a PDF imports this."""
 
 import ctypes
 import math
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -46,10 +46,19 @@ _SPELLINGS = str.maketrans(
 
 
 def read_pages(content: bytes) -> list[Page]:
+    with open_pdf(content) as pdf:
+        return list(_pages(pdf))
+
+
+@contextmanager
+def open_pdf(content: bytes) -> Iterator[pypdfium2.PdfDocument]:
+    """Every use of PDFium goes through this, and closes what it opens before it leaves."""
     with _ONE_AT_A_TIME:
         try:
             with closing(pypdfium2.PdfDocument(content)) as pdf:
-                return list(_pages(pdf))
+                if pdf.get_formtype() != pdfium.FORMTYPE_NONE:
+                    pdf.init_forms()
+                yield pdf
         except pypdfium2.PdfiumError as error:
             if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
                 raise InputError("it is locked with a password. Save a copy without one.") from None
@@ -60,8 +69,6 @@ def _pages(pdf: pypdfium2.PdfDocument) -> Iterator[Page]:
     if len(pdf) > MAX_PAGES:
         raise InputError(f"it has {len(pdf):,} pages, and the limit is {MAX_PAGES:,}. Split it.")
     characters = 0
-    if pdf.get_formtype() != pdfium.FORMTYPE_NONE:
-        pdf.init_forms()
     for number in tqdm(range(1, len(pdf) + 1), "Reading", unit="page", delay=10, leave=False):
         with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text:
             if (characters := characters + text.count_chars()) > MAX_CHARACTERS:
