@@ -14,7 +14,7 @@ from transformers import AutoModel, PreTrainedModel
 from transformers import initialization as init
 from transformers.dynamic_module_utils import custom_object_save
 from transformers.modeling_outputs import BaseModelOutput
-from transformers.utils import ModelOutput, can_return_tuple
+from transformers.utils import ModelOutput
 
 from .bilstm import BiLSTMEncoder
 from .configuration_deeptype import DeepTypeConfig
@@ -141,7 +141,6 @@ class DeepTypeModel(PreTrainedModel):
     def smoothing(self) -> Smoothing:
         return Smoothing(*(getattr(self.config, name) for name in Smoothing._fields))
 
-    @can_return_tuple
     def forward(
         self,
         input_ids: Tensor,
@@ -157,7 +156,8 @@ class DeepTypeModel(PreTrainedModel):
         token_tags: Tensor | None = None,
         output_hidden_states: bool | None = None,
         output_attentions: bool | None = None,
-    ) -> DeepTypeOutput:
+        return_dict: bool | None = None,
+    ) -> DeepTypeOutput | tuple:
         """
         Args:
             input_ids: `(windows, tokens)`, with a last dimension of features for the BiLSTM.
@@ -190,7 +190,7 @@ class DeepTypeModel(PreTrainedModel):
                 tagged = token_tags != NO_LABEL
                 tag_losses = nn.functional.cross_entropy(tag_logits[tagged], token_tags[tagged], reduction="none")
                 losses[2] = self.config.mention_loss_weight * _mean(tag_losses)
-        return DeepTypeOutput(
+        output = DeepTypeOutput(
             loss=None if losses is None else losses.sum(),
             logits=logits,
             evidence=label_evidence(logits, self.label_axes, self.smoothing),
@@ -201,6 +201,7 @@ class DeepTypeModel(PreTrainedModel):
             hidden_states=encoded.hidden_states,
             attentions=encoded.attentions,
         )
+        return output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
 
     def _encode(self, input_ids: Tensor, attention_mask: Tensor, **flags: bool) -> BaseModelOutput:
         """Outside training, few windows are read at once, which bounds the memory that attention takes."""

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from tqdm import tqdm
+from transformers import BatchFeature
 
 from ...models.deeptype.ranking import Candidates, Smoothing, rank
 from ...models.registry import DeepTypeModel, DeepTypeProcessor
@@ -46,7 +47,7 @@ def calibrate(
         batch = rows[start : start + _BATCH_ROWS]
         passages = processor.prepare(batch)
         inputs = processor.encode(passages)[0]
-        logits = model(**{name: tensor.to(model.device) for name, tensor in inputs.items()}).logits.cpu()
+        logits = model(**BatchFeature(inputs).to(model.device), return_dict=True).logits.cpu()
         is_gold = [
             option.entity == given["entity"] and len(mention.options) > 1
             for row, passage in zip(batch, passages, strict=True)
