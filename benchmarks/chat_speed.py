@@ -25,12 +25,12 @@ from hf_kgd.presets.downloads import fetch
 
 
 class PlainRetriever:
-    def __init__(self, documents: Mapping[str, str], pipe: Any, reranker: Any) -> None:
+    def __init__(self, documents: Mapping[str, str], model: Any, reranker: Any) -> None:
         ours, passages.MAX_PASSAGE_LENGTH = passages.MAX_PASSAGE_LENGTH, 800
         found = [own for item in documents.items() for own in passages.split_passages(Document.from_text(*item))]
         passages.MAX_PASSAGE_LENGTH = ours
         self.texts = [f"{' > '.join(own.headings)}: {own.plain}" for own in found]
-        self.encoder, self.tokenizer, self.reranker = Encoder(pipe), pipe.processor.tokenizer, reranker
+        self.encoder, self.tokenizer, self.reranker = Encoder(model), model.tokenizer, reranker
         self.vectors, self.words, self.last = self.encoder(self.texts), bm25s.BM25(), ""
         self.words.index([*map(terms, self.texts)], show_progress=False)
 

@@ -16,7 +16,7 @@ import tiny_documents
 from markdown_it import MarkdownIt
 
 from hf_kgd import InputError, cli
-from hf_kgd.assistant.assistant import SAMPLE
+from hf_kgd.assistant.files import SAMPLE
 from hf_kgd.cli.train import find_recipe
 from hf_kgd.experiments.definitions import find_table
 from hf_kgd.training.common.recipes import Recipe

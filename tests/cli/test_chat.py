@@ -55,7 +55,8 @@ def test_the_commands(chat, notes):
 
 
 def test_more_does_not_show_old_offsets_in_a_new_text(skt_checkpoint, notes):
-    chat = Chat(hf_kgd.Assistant(notes, model=skt_checkpoint, reader=None, cache=False))
+    assistant = hf_kgd.Assistant(notes, model=skt_checkpoint, reader=None, cache=False)
+    chat = Chat(lambda: assistant)
     chat.reply("more")
     (notes / "a.md").write_text(f"A new line.\n\n{NOTE}")
     assert "changed" in chat.reply("/more")["response"]

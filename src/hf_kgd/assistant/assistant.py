@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..documents.folders import walk
-from ..documents.reading import Document, is_document
-from ..errors import InputError
+from ..documents.reading import Document
 from ..models.deeptype.knowledge_base import KnowledgeBase
 from ..models.gnr.search import Limit
 from ..models.registry import DeepTypePipeline, GNRPipeline, SKTPipeline
+from ..presets.backbones import Backbones
 from ..presets.devices import Device, check_device
+from .files import SAMPLE, describe, open_files
 from .indexing.cache import Cache
 from .indexing.documents import Documents
 from .indexing.embedding import Embedding
@@ -21,7 +21,7 @@ from .indexing.mentions import Mention, Mentions
 from .indexing.progress import Progress
 from .indexing.sources import HALF_CHARACTER, Files, Parsed, Texts
 from .limits import MAX_LINE_LENGTH, check_search, check_threshold, too_long
-from .loading import AnyPath, load_as, load_linker
+from .loading import AnyPath, load_as, load_dialogue, load_linker
 from .networks import LOCK, Encoder, Reranker
 from .ranking.namesakes import without_namesakes
 from .ranking.reader import Reader
@@ -29,14 +29,14 @@ from .ranking.results import Ranking
 from .ranking.retriever import DEPTH
 from .ranking.scorers import load_scorers
 from .ranking.search import FOLLOWS_UP, PASSAGE_BEAM, Ranker
+from .replying.bare import Reply, bare_reply
 from .replying.browsing import next_uncited, opening
-from .replying.reply import Replier, Reply, bare_reply
+from .replying.reply import Replier
 from .understanding.entities import Entities, Sense
 from .understanding.intents import intent_of
 from .understanding.query import understand
 from .understanding.thread import Thread
 
-SAMPLE = Path(__file__).with_name("lighthouse.md")
 MIN_CONFIDENCE = 0.57
 
 Result = TypeVar("Result")
@@ -65,9 +65,9 @@ class Assistant:
 
     def __init__(
         self,
-        paths: Iterable[AnyPath] | AnyPath | Texts | Parsed = (),
+        paths: Iterable[AnyPath] | AnyPath | Files | Texts | Parsed = (),
         *,
-        model: AnyPath | SKTPipeline = "dialogue",
+        model: AnyPath | SKTPipeline | Backbones = "dialogue",
         reader: AnyPath | GNRPipeline | None = "qa",
         kb: AnyPath | KnowledgeBase | None = None,
         linker: AnyPath | DeepTypePipeline = "linker",
@@ -82,11 +82,11 @@ class Assistant:
         self.min_confidence = MIN_CONFIDENCE if min_confidence is None else min_confidence
         check_threshold(min_confidence)
         check_device(device)
-        named = [] if isinstance(paths, Texts | Parsed) else [paths] if isinstance(paths, AnyPath) else list(paths)
-        stored = Cache(named, None if cache is True else Path(cache)) if cache and named else None
-        source = paths if isinstance(paths, Texts | Parsed) else _files(named or [SAMPLE], encoding, stored)
+        if not isinstance(paths, Files | Texts | Parsed):
+            paths = open_files([paths] if isinstance(paths, AnyPath) else list(paths), encoding, cache)
+        source, stored = paths, _cache_of(paths, cache)
 
-        pipe = load_as(SKTPipeline, model, device)
+        pipe = load_dialogue(model, device, generate)
         span_reader = None if reader is None else Reader(load_as(GNRPipeline, reader, device))
         self._mentions = None if kb is None else Mentions(load_linker(linker, kb, device))
         self._encoder = Encoder(pipe)
@@ -95,7 +95,9 @@ class Assistant:
         self._embedding = Embedding(self._index, wait)
         self._entities = self._mentions and Entities(self._mentions, self._index)
         self._ranker = Ranker(self._index, Reranker(pipe), span_reader, load_scorers())
-        self._replier = Replier(self._index, self._mentions, pipe if generate else None)
+        self._replier = Replier(
+            self._index, self._mentions, pipe if generate and isinstance(pipe, SKTPipeline) else None
+        )
         with self._index.lock:
             self._index.guarded(self._embedding.catch_up)
         self.reset()
@@ -129,8 +131,7 @@ class Assistant:
 
     def describe(self) -> str:
         """A few words that name the documents."""
-        first, *others = self.paths or ["no documents"]
-        return f"{Path(first).name} and {len(others):,} more" if others else Path(first).name
+        return describe(self.paths)
 
     def reset(self) -> None:
         """Forget what was said, and keep the documents."""
@@ -236,10 +237,8 @@ class Assistant:
         return self._rank(line, sure) if ranking.confidence < self.min_confidence and sure != senses else ranking
 
 
-def _files(paths: list[Any], encoding: str | None, cache: Cache | None) -> Files:
-    try:
-        return Files(paths, encoding)
-    except InputError:
-        if cache and not any(is_document(found.file) for found in walk(map(str, paths))):
-            cache.remove()  # The last document is gone, so its text must go too.
-        raise
+def _cache_of(source: Files | Texts | Parsed, cache: bool | AnyPath) -> Cache | None:
+    """Texts in memory and the sample are never stored."""
+    if not cache or not isinstance(source, Files) or [*source.roots.values()] == [SAMPLE]:
+        return None
+    return Cache(source.roots, None if cache is True else Path(cache))

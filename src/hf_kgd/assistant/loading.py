@@ -7,6 +7,7 @@ from typing import Any
 from ..errors import InputError
 from ..models.deeptype.knowledge_base import KnowledgeBase
 from ..models.registry import DeepTypePipeline, GNRPipeline, SKTPipeline
+from ..presets.backbones import PRESET, Backbones, load_backbones
 from ..presets.devices import Device, check_device
 from ..presets.loading import load
 
@@ -27,6 +28,15 @@ def load_as(expected: type, model: Any, device: Device, **options: Any) -> Any:
     return pipe
 
 
+def load_dialogue(model: Any, device: Device, generate: bool) -> SKTPipeline | Backbones:
+    """The preset's generator is neither downloaded nor loaded, unless it is to word the replies."""
+    if isinstance(model, Backbones):
+        if generate:
+            raise InputError("This model was loaded without its generator. Load it with generate=True.")
+        return model
+    return load_backbones(device) if model == PRESET and not generate else load_as(SKTPipeline, model, device)
+
+
 def load_linker(linker: Any, kb: AnyPath | KnowledgeBase, device: Device) -> DeepTypePipeline:
     """A linker to `kb`. A pipeline that the caller gave is left with its own knowledge base."""
     kb = KnowledgeBase(kb) if isinstance(kb, AnyPath) else kb
@@ -36,8 +46,18 @@ def load_linker(linker: Any, kb: AnyPath | KnowledgeBase, device: Device) -> Dee
     return DeepTypePipeline(model=pipe.model, processor=copy.copy(pipe.processor), device=pipe.device, kb=kb)
 
 
-def load_models(model: AnyPath = "dialogue", kb: AnyPath | None = None, device: Device = None) -> dict[str, Any]:
+def load_models(
+    model: AnyPath = PRESET,
+    kb: AnyPath | None = None,
+    device: Device = None,
+    *,
+    reader: AnyPath | None = "qa",
+    generate: bool = False,
+) -> dict[str, Any]:
     """Arguments for any number of assistants, which then share the models."""
     check_device(device)
-    models = {"model": load_as(SKTPipeline, model, device), "reader": load_as(GNRPipeline, "qa", device)}
+    models = {
+        "model": load_dialogue(model, device, generate),
+        "reader": None if reader is None else load_as(GNRPipeline, reader, device),
+    }
     return models if kb is None else models | {"linker": load_linker("linker", kb, device)}

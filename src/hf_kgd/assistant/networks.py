@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 from weakref import WeakSet
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..models.gnr.windows import Windows, run_windows
 from ..models.skt.dialogue_rows import Candidate, Turn
 from ..models.skt.encoding import map_by_length
 from ..models.skt.pipeline_skt import SKTPipeline
+from ..presets.backbones import Backbones
 from .priority_lock import PriorityLock
 
 MAX_TOKENS = 320  # of one input. A passage has about 250 at most, unless it is dense with figures or code.
@@ -25,9 +27,11 @@ _TRIMMED = WeakSet[torch.nn.Module]()
 class Encoder:
     """Places texts by their meaning."""
 
-    def __init__(self, pipe: SKTPipeline) -> None:
-        self._model, self._tokenizer = pipe.model, pipe.processor.tokenizer
-        self.size: int = pipe.model.config.encoder_config.hidden_size
+    def __init__(self, model: SKTPipeline | Backbones) -> None:
+        self._model, self._tokenizer = _network_and_tokenizer(model)
+        config = model.encoder.config if isinstance(model, Backbones) else model.model.config.encoder_config
+        self.size: int = config.hidden_size
+        self._limit = _max_tokens(config)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -38,9 +42,8 @@ class Encoder:
     @torch.inference_mode()
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """`(texts, hidden)`, each of length 1."""
-        limit = _max_tokens(self._model.config.encoder_config)
         with LOCK.held(urgent=False):
-            tokens = self._tokenizer(list(texts), truncation=True, max_length=limit, split_special_tokens=True)
+            tokens = self._tokenizer(list(texts), truncation=True, max_length=self._limit, split_special_tokens=True)
         vectors = torch.stack(map_by_length(self._encode_batch, [*map(tuple, tokens["input_ids"])]))
         return torch.nn.functional.normalize(vectors, dim=-1).numpy()
 
@@ -56,8 +59,9 @@ class Encoder:
 class Reranker:
     """Reads a question and a text together. A checkpoint without a cross-encoder has its selector do that."""
 
-    def __init__(self, pipe: SKTPipeline) -> None:
-        self._model, self._processor = pipe.model, pipe.processor
+    def __init__(self, model: SKTPipeline | Backbones) -> None:
+        self._model, self._tokenizer = _network_and_tokenizer(model)
+        self._processor: Any = None if isinstance(model, Backbones) else model.processor
         if self._model.reranker is not None and self._model.reranker not in _TRIMMED:
             _TRIMMED.add(trim_last_layer(self._model.reranker))
 
@@ -66,8 +70,8 @@ class Reranker:
         """For each text, the log-odds that it answers."""
         if self._model.reranker is None:
             return self._by_selector(question, texts)
-        limit = _max_tokens(self._model.config.reranker_config)
-        pairs = self._processor.tokenizer(
+        limit = _max_tokens(self._model.reranker.config)
+        pairs = self._tokenizer(
             [question] * len(texts), list(texts), truncation=True, max_length=limit, split_special_tokens=True
         )
         logits = run_windows(self._model.reranker, Windows(pairs.encodings, [*range(len(texts))]), ["logits"])
@@ -79,6 +83,11 @@ class Reranker:
             **self._processor([(turn,)], with_labels=False, warn=False).to(self._model.device)
         )
         return (logits[1:] - logits[0]).clamp(-12, 12).cpu().numpy()  # against "no knowledge"
+
+
+def _network_and_tokenizer(model: SKTPipeline | Backbones) -> tuple[Any, Any]:
+    """Either network has `encoder`, `reranker` and `encode`."""
+    return (model, model.tokenizer) if isinstance(model, Backbones) else (model.model, model.processor.tokenizer)
 
 
 def _max_tokens(config: object) -> int:

@@ -1,19 +1,30 @@
 """The `hf-kgd` command. Each subcommand imports its heavy libraries only when it runs."""
 
 import argparse
-import logging
 import os
 import sys
 from collections.abc import Sequence
 
 from .. import __version__
+from ..assistant.background import is_loading
 from ..errors import InputError
-from . import ask, chat, data, evaluate, export, kb, link, reproduce, search, serve, train, types
+from . import ask, chat, data, evaluate, export, kb, link, mcp, reproduce, search, serve, train, types
+from .messages import delay_progress_bars, set_up_messages
 
-_COMMANDS = (chat, search, serve, ask, link, train, evaluate, reproduce, export, data, kb, types)
+_COMMANDS = (chat, search, serve, mcp, ask, link, train, evaluate, reproduce, export, data, kb, types)
+_QUICK_TO_START = (chat.run, search.run, serve.run, mcp.run)  # They import transformers only with their models.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    status = _run(argv)
+    if argv is None and is_loading():  # Python cannot end while a thread is inside torch, and nobody needs the result.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+    return status
+
+
+def _run(argv: Sequence[str] | None) -> int:
     parser = argparse.ArgumentParser(
         prog="hf-kgd", description="Answers that are grounded in text and show their source."
     )
@@ -28,8 +39,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if flags and "flags" not in args:
         parser.error(f"unrecognized arguments: {' '.join(flags)}")
     args.flags = flags
-    _set_up_messages()
+    set_up_messages()
     try:
+        if args.run not in _QUICK_TO_START:
+            delay_progress_bars()
         args.run(args)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -40,16 +53,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(file=sys.stderr)
         return 130
     return 0
-
-
-def _set_up_messages() -> None:
-    """Our own progress goes to standard error. The libraries' notes on loading weights would bury it."""
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    for name in ("hf_kgd", "transformers.hf_kgd"):
-        logger = logging.getLogger(name)
-        logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False
-        logger.setLevel(logging.INFO)
-
-    from transformers.utils.logging import set_tqdm_hook
-
-    set_tqdm_hook(lambda bar, args, options: bar(*args, **{**options, "delay": 3, "leave": False}))

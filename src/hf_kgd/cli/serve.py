@@ -9,7 +9,7 @@ from functools import partial
 from importlib.util import find_spec
 
 from ..errors import InputError
-from .assistant_options import add_index_arguments, add_reply_arguments, index_options, reply_options
+from .assistant_options import add_index_arguments, add_reply_arguments, load_assistants
 
 ADDRESS = "127.0.0.1"
 
@@ -30,13 +30,10 @@ def run(args: argparse.Namespace) -> None:
     if not find_spec("gradio"):
         raise InputError("The web page needs the web extra. In hf-kgd's folder, run: pip install '.[web]'")
     with _listen(args.port) as listener:
-        from ..assistant.assistant import Assistant
-        from ..assistant.loading import load_models
         from ..assistant.web.server import PageServer
         from ..assistant.web.visitors import Host
 
-        options = index_options(args) | reply_options(args) | load_models(args.model, args.kb, args.device)
-        open_assistant = partial(Assistant, **options, wait=False)
+        open_assistant = partial(load_assistants(args), wait=False)
         server = PageServer(Host(open_assistant, args.documents, args.encoding))
         if hasattr(signal, "SIGHUP"):  # Closing the terminal must delete the uploads too.
             signal.signal(signal.SIGHUP, server.handle_exit)

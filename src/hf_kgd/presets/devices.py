@@ -29,6 +29,19 @@ def check_device(device: Device) -> None:
         raise InputError(f"The device {device} cannot be used on this machine ({cause}). {_choices()}") from error
 
 
+def resolve_device(device: Device) -> torch.device:
+    """The one that `transformers.pipeline` would take: by default an accelerator, if there is one.
+
+    >>> resolve_device(-1)
+    device(type='cpu')
+    """
+    check_device(device)
+    if isinstance(device, str | torch.device):
+        return torch.device(device)
+    accelerator = None if device == -1 else torch.accelerator.current_accelerator(check_available=True)
+    return torch.device(accelerator.type, device or 0) if accelerator else torch.device("cpu")
+
+
 def available_devices() -> list[str]:
     """The names that work on this machine, such as `["cpu", "cuda:0", "cuda:1"]`."""
     accelerator = torch.accelerator.current_accelerator(check_available=True)

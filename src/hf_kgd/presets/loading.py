@@ -14,7 +14,7 @@ from ..errors import InputError, first_line
 from ..models.registry import FAMILIES
 from .devices import check_device
 from .downloads import fetch
-from .manifests import PRESETS
+from .manifests import PRESETS, check_model_name
 from .merging import merged_checkpoint
 
 
@@ -86,10 +86,7 @@ def _folder(model: str | os.PathLike, revision: str | None, hub_options: HubOpti
             )
         return Path(model)
     hub_id, named_revision = split_revision(str(model))
-    if not isinstance(model, str) or hub_id.count("/") != 1 or hub_id.startswith((".", "/")):
-        raise InputError(
-            f"{model} is not a folder, a Hub id or a preset. The presets are: {', '.join(sorted(PRESETS))}."
-        )
+    check_model_name(model)
     if revision is not None and named_revision not in (None, revision):
         raise InputError(f"{model} names one revision, and revision={revision!r} another. Leave one of them out.")
     return Path(fetch(model if revision is None else f"{hub_id}@{revision}", **hub_options))

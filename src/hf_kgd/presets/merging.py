@@ -2,20 +2,16 @@
 
 import hashlib
 import logging
-import os
-import shutil
 from pathlib import Path
 from typing import Unpack
 
-from filelock import FileLock
-from huggingface_hub.constants import HF_HOME
-
-from ..data.atomic import atomic_path, reporting_full_disk
+from ..data.atomic import atomic_path
 from ..data.hub_downloads import HubOptions
 from ..knowledge.adding import add_entities
 from ..knowledge.type_files import load_type_system
 from ..models.deeptype.processing_deeptype import KNOWLEDGE_BASE_NAME
 from ..models.registry import FAMILIES
+from .cache import cache_folder, made_once
 from .downloads import fetch, name_parts_by_hub_id
 from .manifests import PRESETS, read_manifest
 from .weights import apply_trained_weights
@@ -25,24 +21,11 @@ logger = logging.getLogger(__name__)
 _INGREDIENTS = "*.safetensors", "*.yaml", "*.csv"
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("HF_KGD_CACHE") or Path(HF_HOME, "hf-kgd"))
-
-
 def merged_checkpoint(name: str, **hub_options: Unpack[HubOptions]) -> Path:
     """The preset's folder in the cache, made on first use. After that no network is needed."""
     cache_dir = hub_options.get("cache_dir")
     cache = Path(cache_dir, "hf-kgd").expanduser() if cache_dir else cache_folder()
-    checkpoint = cache / f"{name}-{_fingerprint(PRESETS[name])}"
-    if not checkpoint.is_dir():
-        with reporting_full_disk(cache):
-            cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(cache / f"{name}.lock"):
-            for abandoned in cache.glob(f".{name}-*.partial-*"):
-                shutil.rmtree(abandoned)
-            if not checkpoint.is_dir():
-                _merge(name, checkpoint, hub_options)
-    return checkpoint
+    return made_once(cache, name, _fingerprint(PRESETS[name]), lambda folder: _merge(name, folder, hub_options))
 
 
 def _fingerprint(preset: Path) -> str:

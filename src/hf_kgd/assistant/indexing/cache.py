@@ -1,6 +1,5 @@
-"""Where indexes lie on disk: a private folder for each set of paths."""
+"""Indexes on disk: a private folder for each set of paths."""
 
-import hashlib
 import json
 import logging
 import os
@@ -15,7 +14,7 @@ from filelock import FileLock
 
 from ...data.atomic import atomic_path
 from ...errors import first_line
-from ...presets.merging import cache_folder
+from .location import index_folder, roots_of
 from .store import FORMAT_VERSION, Store
 
 logger = logging.getLogger(__name__)
@@ -27,10 +26,10 @@ class Cache:
     """Whatever goes wrong here costs only time, as the documents can be read again."""
 
     def __init__(self, paths: Iterable[str | os.PathLike], parent: Path | None = None) -> None:
-        roots = sorted({str(Path(path).absolute()) for path in paths})
-        self._parent = (parent or cache_folder() / "indexes").absolute()
+        roots = roots_of(paths)
+        self.folder = index_folder(roots, parent)
+        self._parent = self.folder.parent
         self._header: dict[str, Any] = {"version": FORMAT_VERSION, "paths": roots}
-        self.folder = self._parent / f"index-{hashlib.sha256(json.dumps(roots).encode()).hexdigest()[:16]}"
 
     def open(self, settings: dict[str, Any]) -> Store:
         """The stored index if it is whole and has these settings, or else an empty one, if need be in memory."""

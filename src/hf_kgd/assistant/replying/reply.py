@@ -11,6 +11,7 @@ from ..indexing.entries import Entry
 from ..indexing.index import Index
 from ..indexing.mentions import Mentions
 from ..ranking.results import Ranking
+from .bare import Reply, bare_reply
 from .citing import cite_passage, cite_source, cite_span, with_whole_values
 from .excerpt import Excerpt, excerpt_around
 from .section import REACH, Section
@@ -22,17 +23,10 @@ UNSURE = "I'm not sure that the documents say. These passages come closest."
 NOT_FOUND = "I can't find that in the documents."
 NOTHING_MORE = "That is all I have on this. Ask me about something else."
 
-Reply = dict[str, Any]
-
 
 class Outcome(NamedTuple):
     reply: Reply
     excerpt: Excerpt | None = None  # what the reply quotes, or else what came closest
-
-
-def bare_reply(status: str, response: str, explain: bool = False) -> Reply:
-    reply: Reply = {"status": status, "confidence": 0.0, "response": response, "sources": [], "answer": None}
-    return reply | {"passages": [], "entities": []} | ({"candidates": []} if explain else {})
 
 
 @dataclass
