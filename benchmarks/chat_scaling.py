@@ -90,7 +90,7 @@ def main() -> None:
             f"{args.many:,} sentences": large,
         }
         report_turns({f"a turn, {name}": own for name, own in settings.items()}, [turn.user for [turn] in asked])
-        with (many / "0.txt").open("a") as file:
+        with (many / "0.txt").open("a", encoding="utf-8") as file:
             file.write("\n\nThis line is new.")
         timed("taking in one changed file", large.refresh)
         (many / "1.txt").unlink()

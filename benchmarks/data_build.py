@@ -19,7 +19,7 @@ OFFICIAL_SIZE = 22_311
 def measure(records: list[str], size: int) -> dict[str, float]:
     with TemporaryDirectory() as folder:
         source = Path(folder, "train.json")
-        with source.open("w") as file:
+        with source.open("w", encoding="utf-8") as file:
             file.writelines(f"{',' if n else '['}{record}" for n, record in enumerate(islice(cycle(records), size)))
             file.write("]")
         command = ["-m", "hf_kgd.cli", "data", "build", "wow", "--source", source, "--output", Path(folder, "built")]

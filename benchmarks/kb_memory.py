@@ -36,7 +36,10 @@ def measure(*arguments: object) -> tuple[str, float, float]:
 def write_dumps(folder: Path, pages: int) -> None:
     """Items, classes, redirects and distinct anchors all grow with `pages`, as they would not in copies of a sample."""
     rng = random.Random(0)
-    with (folder / "items.json").open("w") as items, (folder / "pages.xml").open("w") as xml:
+    with (
+        (folder / "items.json").open("w", encoding="utf-8") as items,
+        (folder / "pages.xml").open("w", encoding="utf-8") as xml,
+    ):
         xml.write("<mediawiki><siteinfo><dbname>enwiki</dbname></siteinfo>\n")
         for number in range(pages):
             value = {"id": f"Q{number // 10}"}

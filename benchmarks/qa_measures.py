@@ -33,7 +33,7 @@ def sample(data: Path, task: str) -> list[Row]:
 def scores(system: System, rows: list[Row], log: Path) -> dict[str, list[float]]:
     """Each question's exact match and F1. Answers are added to `log`, and those already there are not asked again."""
     log.touch()
-    answers = dict(map(json.loads, log.read_text().splitlines()))
+    answers = dict(map(json.loads, log.read_text(encoding="utf-8").splitlines()))
     for row in tqdm([row for row in rows if row["id"] not in answers], log.stem, leave=False, disable=None):
         answers[row["id"]] = system(question=row["question"], context=row["context"])["answer"]
         _note(log, row, answers[row["id"]])
@@ -62,5 +62,5 @@ def seconds(systems: dict[str, System], rows: list[Row], logs: dict[str, Path] |
 
 
 def _note(log: Path, row: Row, answer: str) -> None:
-    with log.open("a") as file:
+    with log.open("a", encoding="utf-8") as file:
         print(json.dumps([row["id"], answer]), file=file)

@@ -77,7 +77,7 @@ def test_search_prints_each_place_and_then_its_passage(hf_kgd_command, skt_check
 @pytest.fixture
 def evaluate(hf_kgd_command, skt_checkpoint, notes, monkeypatch):
     models = {"model": hf_kgd.load(skt_checkpoint), "reader": None}
-    monkeypatch.setattr("hf_kgd.assistant.loading.load_models", lambda: models)
+    monkeypatch.setattr("hf_kgd.assistant.loading.load_models", lambda device: models)
 
     def evaluate(rows, *flags):
         (notes / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))

@@ -24,6 +24,12 @@ def module():
         ("", ["fox"], 0, 0),
         ("", [], 100, 100),
         ("fox", [], 0, 0),
+        ("", ["."], 100, 100),
+        ("A!", ["the", "?"], 100, 100),
+        ("fox", ["."], 0, 0),
+        ("", [".", "fox"], 0, 0),
+        (".", [".", "fox"], 0, 0),
+        ("fox", [".", "red fox"], 0, 200 / 3),
     ],
 )
 def test_one_answer(prediction, answers, exact, f1):
@@ -32,6 +38,7 @@ def test_one_answer(prediction, answers, exact, f1):
 
 @given(st.text("abthe .", max_size=12), st.text("abthe .", max_size=12))
 def test_f1_is_symmetric_and_bounded(one, other):
+    assert answer_f1(one, [one]) == answer_exact_match(one, [one]) == 100
     assert 0 <= answer_f1(one, [other]) == pytest.approx(answer_f1(other, [one]))
     assert answer_f1(one, [other]) <= 100
 
@@ -48,6 +55,13 @@ def test_the_module_matches_by_id(module):
     assert module.compute(predictions={"hen": "Hen", "a": "", "b": ""}, references=references)["f1"] == 50
     module.add_batch(predictions=[{"id": key, "prediction_text": key} for key in ("hen", "fox")], references=references)
     assert module.compute() == {"exact_match": 100, "f1": 100}
+
+
+def test_the_module_drops_gold_answers_without_words(module):
+    golds = {"only": ["."], "mixed": [".", "fox"], "none": []}
+    references = [{"id": key, "answers": {"text": texts}} for key, texts in golds.items()]
+    predictions = [{"id": key, "prediction_text": "", "no_answer_probability": 1.0} for key in golds]
+    assert module.compute(predictions=predictions, references=references) == {"exact_match": 200 / 3, "f1": 200 / 3}
 
 
 @pytest.mark.real_data

@@ -99,7 +99,9 @@ def test_a_failed_download_keeps_its_cause(monkeypatch, tmp_path, hub, message):
     monkeypatch.setattr("huggingface_hub.utils._http._GLOBAL_CLIENT", client)
     monkeypatch.setattr("huggingface_hub.utils._http.time.sleep", lambda seconds: None)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    with pytest.raises(hf_kgd.InputError, match=f"^ada/own could not be downloaded: .*{message}") as failure:
+    with pytest.raises(
+        hf_kgd.InputError, match=f"^(ada/own could not be downloaded|Cannot write .*): .*{message}"
+    ) as failure:
         hf_kgd.load("ada/own", revision="v9", cache_dir=tmp_path, token=False)
     assert failure.value.__cause__ is not None
     assert "\n" not in str(failure.value)

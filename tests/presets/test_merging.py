@@ -2,6 +2,7 @@ import json
 
 import pytest
 import torch
+from simulated_systems import disk_with_room_for, windows_file_rules
 from tiny_skt import build
 
 import hf_kgd
@@ -83,3 +84,11 @@ def test_with_a_cache_dir_a_preset_writes_nowhere_else(preset, tmp_path):
     pipe = hf_kgd.load("tiny", cache_dir=tmp_path / "mine")
     assert pipe.model.name_or_path.startswith(str(tmp_path / "mine"))
     assert not preset.exists()
+
+
+def test_a_full_disk_names_the_cache_and_leaves_no_checkpoint(preset, capsys):
+    with pytest.raises(hf_kgd.InputError, match=r"Cannot write .*cache: .*HF_KGD_CACHE"), disk_with_room_for(20_000):
+        hf_kgd.load("tiny")
+    assert [path for path in preset.glob("*") if path.is_dir()] == []
+    with windows_file_rules():
+        assert isinstance(hf_kgd.load("tiny"), hf_kgd.SKTPipeline)

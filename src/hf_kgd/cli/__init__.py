@@ -10,12 +10,14 @@ from ..assistant.background import is_loading
 from ..errors import InputError
 from . import ask, chat, data, evaluate, export, kb, link, mcp, reproduce, search, serve, train, types
 from .messages import delay_progress_bars, set_up_messages
+from .output import escape_unencodable_output
 
 _COMMANDS = (chat, search, serve, mcp, ask, link, train, evaluate, reproduce, export, data, kb, types)
 _QUICK_TO_START = (chat.run, search.run, serve.run, mcp.run)  # They import transformers only with their models.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    escape_unencodable_output()
     status = _run(argv)
     if argv is None and is_loading():  # Python cannot end while a thread is inside torch, and nobody needs the result.
         sys.stdout.flush()

@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from ..errors import InputError
+from .device_option import add_device_argument
 from .output import one_line
 
 
@@ -16,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", help="of the files that are text (UTF-8, or what an HTML page declares)")
     parser.add_argument("--model", default="qa", help="a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("--precision", choices=["fp32", "bf16", "int8"], help="int8 is the fastest on a CPU")
+    add_device_argument(parser)
     parser.add_argument("--json", action="store_true", help="print the answer as one JSON object")
 
 
@@ -31,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
     from ..models.registry import GNRPipeline
     from ..presets.loading import load
 
-    pipe = load(args.model)
+    pipe = load(args.model, device=args.device)
     if not isinstance(pipe, GNRPipeline):
         raise InputError(f"{args.model} is not a question-answering model. Leave --model out, or name one.")
     try:

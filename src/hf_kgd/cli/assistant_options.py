@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from ..assistant.assistant import Assistant
     from ..assistant.indexing.sources import Files
 
+from .device_option import add_device_argument
+
 
 def add_index_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="dialogue", help="a preset, a checkpoint's folder or a Hub id")
-    parser.add_argument("--device", metavar="D", help="such as cpu, cuda or mps; default: a GPU if there is one")
+    add_device_argument(parser)
     parser.add_argument("--encoding", help="of the files that are text, such as cp1252; default: UTF-8")
     parser.add_argument("--no-cache", action="store_true", help="keep no index of the documents on disk")
 

@@ -3,9 +3,8 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import count
 from typing import TYPE_CHECKING
 
 from ..assistant.background import in_background
@@ -14,6 +13,7 @@ from ..errors import InputError
 from . import transcript
 from .assistant_options import add_conversation_arguments, check_model_names, check_options, load_assistants
 from .output import one_line
+from .piped_input import piped_lines
 from .prompt import PROMPT, Prompt
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
         _talk_on_terminal(files, args)
     else:
         assistant = load_assistants(args)(files)
-        _talk(Chat(lambda: assistant), _piped_lines(), args, echo=True)
+        _talk(Chat(lambda: assistant), piped_lines(), args, echo=True)
 
 
 def _talk_on_terminal(files: "Files", args: argparse.Namespace) -> None:
@@ -111,12 +111,3 @@ class Chat:
         self.assistant.reset()
         self._last = None
         return "The conversation starts again."
-
-
-def _piped_lines() -> Iterator[str]:
-    from ..data.rows import decode
-
-    for number in count(1):
-        if not (line := sys.stdin.buffer.readline()):
-            return
-        yield decode(line, "standard input", number).removeprefix("\ufeff")

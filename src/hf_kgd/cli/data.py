@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from .device_option import add_device_argument
 from .output import one_line
 from .uploading import add_upload_arguments, upload_target
 
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add("--kb", help="a knowledge base, to find and type names in place of the NER model")
         add("--ner-model", metavar="MODEL", help='a Hub id, a folder or "none" (default: dslim/bert-base-NER)')
         add("--swap-all", action="store_true", help="swap also what the question and its answers do not mention")
+        add_device_argument(command, "cpu, for the NER model")
         add("--num-proc", metavar="N", type=_at_least(1), default=None, help="processes for names (default: up to 4)")
 
 
@@ -57,6 +59,10 @@ def _at_least(minimum: int) -> Any:
 def run(args: argparse.Namespace) -> None:
     if args.source == "":  # as from an unset variable. It would mean the working directory.
         raise InputError("--source is empty. Name an archive, a folder or a file.")
+    if getattr(args, "device", None) is not None:
+        from ..presets.devices import check_device
+
+        check_device(args.device)
     repo_id = upload_target(args.push_to_hub, args.private)
 
     from dataclasses import fields

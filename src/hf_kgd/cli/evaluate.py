@@ -9,6 +9,7 @@ from typing import Any
 
 from ..data.atomic import atomic_path
 from ..errors import InputError
+from .device_option import add_device_argument
 from .output import print_metrics
 
 Scores = tuple[dict[str, float], list[dict[str, Any]]]  # the metrics, and a record of each prediction
@@ -17,6 +18,7 @@ Scores = tuple[dict[str, float], list[dict[str, Any]]]  # the metrics, and a rec
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="assistant, a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("data", metavar="DATA", help="a file of rows, a datasets folder or a Hub id")
+    add_device_argument(parser)
     parser.add_argument("--json", action="store_true", help="print the metrics as one JSON object")
     parser.add_argument("--limit", type=int, metavar="N", help="score only the first N rows")
     parser.add_argument("--predictions", type=Path, metavar="FILE", help="write each prediction, as JSON Lines")
@@ -29,7 +31,9 @@ def run(args: argparse.Namespace) -> None:
     if args.predictions and (args.predictions.is_dir() or args.predictions.resolve() == Path(args.data).resolve()):
         raise InputError(f"{args.predictions} is a folder or the data itself. Give --predictions a file of its own.")
     if args.min_confidence is not None and args.model != "assistant":
-        raise InputError("--min-confidence is the assistant's. Leave it out, or run: hf-kgd evaluate assistant ROWS")
+        raise InputError(
+            "--min-confidence applies only to the assistant. Leave it out, or run: hf-kgd evaluate assistant ROWS"
+        )
 
     metrics, predictions = _score_assistant(args) if args.model == "assistant" else _score_model(args)
     print_metrics(metrics, args.json)
@@ -42,7 +46,7 @@ def _score_model(args: argparse.Namespace) -> Scores:
     from ..presets.loading import load
     from ..training.tasks import TASKS
 
-    pipe = load(args.model)
+    pipe = load(args.model, device=args.device)
     return TASKS[pipe.model.config.model_type].evaluate(pipe, args.data, args.limit)
 
 
@@ -58,5 +62,6 @@ def _score_assistant(args: argparse.Namespace) -> Scores:
     from ..assistant.loading import load_models
     from ..metrics.asking import asking_metrics
 
-    predictions = [*predict(rows, partial(Assistant.from_texts, **load_models(), min_confidence=args.min_confidence))]
-    return asking_metrics([own.judgement for own in predictions]), [own.as_record() for own in predictions]
+    models = load_models(device=args.device)
+    predictions = [*predict(rows, partial(Assistant.from_texts, **models, min_confidence=args.min_confidence))]
+    return asking_metrics([turn.judgement for turn in predictions]), [turn.as_record() for turn in predictions]

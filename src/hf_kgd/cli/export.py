@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> None:
     from ..presets.loading import load
     from ..training.common.cards.card import with_other_kb
 
-    pipe = load(args.model, kb=args.kb)
+    pipe = load(args.model, kb=args.kb, device="cpu")
     with atomic_path(args.folder) as staging:
         pipe.save_pretrained(staging)
         if card := _card(args.model, Path(pipe.model.name_or_path), repo_id or args.folder.as_posix()):

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from .device_option import add_device_argument
 from .output import one_line
+from .piped_input import piped_encoding
 
 _ROWS_FILE = re.compile(r"\.(?:jsonl?|ndjson|parquet)(?:\.(?:gz|bz2|xz|lzma|zst|zip))?$", re.IGNORECASE)
 
@@ -19,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", help="of a file that is text (UTF-8, or what an HTML page declares)")
     parser.add_argument("--kb", metavar="KB", help="a knowledge base from `hf-kgd kb`, in place of the model's own")
     parser.add_argument("--model", default="linker", help="a preset, a checkpoint's folder or a Hub id")
+    add_device_argument(parser)
     parser.add_argument("--json", action="store_true", help="print a JSON list of mentions; for rows, one per line")
 
 
@@ -35,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     from ..models.registry import DeepTypePipeline
     from ..presets.loading import load
 
-    pipe = load(args.model, kb=knowledge_base)
+    pipe = load(args.model, kb=knowledge_base, device=args.device)
     if not isinstance(pipe, DeepTypePipeline):
         raise InputError(f"{args.model} is not an entity-linking model. Leave --model out, or name one.")
     for number, document in enumerate(tqdm(documents, "Linking", unit="row", delay=2, leave=False), 1):
@@ -57,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _read_text(name: str, encoding: str | None) -> tuple[str, list[Any]]:
-    """The text and, if it was extracted, its sentences: offsets alone would not lead back to the file."""
+    """The text and, if it was extracted from a PDF or the like, its sentences, which know their page and headings."""
     from ..documents.reading import EXTRACTED_SUFFIXES, decode_text, read_document
 
     if name != "-" and (not Path(name).exists() or Path(name).is_dir()):
@@ -66,7 +69,8 @@ def _read_text(name: str, encoding: str | None) -> tuple[str, list[Any]]:
         document = read_document(name, encoding)
         return document.text, document.in_order()
     source = "standard input" if name == "-" else name
-    text = decode_text(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes(), source, encoding)
+    content = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    text = decode_text(content, source, encoding or (piped_encoding(content) if name == "-" else None))
     if not text.lstrip("\ufeff").strip():
         raise InputError(f"{source} is empty. Add text to it.")
     return text, []

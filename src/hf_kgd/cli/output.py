@@ -1,10 +1,22 @@
 """Printing results."""
 
+import io
 import json
 import re
+import sys
 from collections.abc import Mapping
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # JSON can hold half an emoji, which UTF-8 cannot.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # JSON can hold a lone surrogate, and UTF-8 cannot.
+
+
+def escape_unencodable_output() -> None:
+    r"""Print `\u4e2d` for a character that the stream's encoding lacks, as that of a pipe on Windows may.
+
+    JSON is unaffected, because `json.dumps` writes ASCII.
+    """
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def print_metrics(metrics: Mapping[str, float], as_json: bool) -> None:
@@ -17,7 +29,7 @@ def print_metrics(metrics: Mapping[str, float], as_json: bool) -> None:
 
 
 def one_line(text: str) -> str:
-    r"""Users' text, unable to break a line or to command the terminal.
+    r"""Users' text on one line, with control characters escaped so that the terminal does not obey them.
 
     >>> one_line("a\r\n b \x1b[2J")
     'a b \\x1b[2J'
@@ -26,7 +38,7 @@ def one_line(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    r"""Users' text with its lines, unable to command the terminal.
+    r"""Users' text with its line breaks, and with other control characters escaped.
 
     >>> printable("a\r\n\tb\x1b[2J")
     'a\n    b\\x1b[2J'

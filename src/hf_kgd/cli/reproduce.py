@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..errors import InputError
+from .device_option import add_device_argument
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--rows", nargs="*", metavar="ROW", help="run only these; with none, only write the report")
     parser.add_argument("--seeds", type=int, metavar="N", help="train each run N times (as its table asks)")
+    add_device_argument(parser)
     parser.set_defaults(flags=[])
 
 
@@ -42,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
     from ..experiments.report import write_report
     from ..experiments.runner import Experiment
 
-    experiment = Experiment(name, args.scale, args.data, args.output, _overrides(args.flags), args.seeds)
+    experiment = Experiment(name, args.scale, args.data, args.output, _overrides(args.flags), args.seeds, args.device)
     with redirect_stdout(sys.stderr):
         experiment.complete_rows([known[row] for row in rows])
     report = write_report(experiment)
@@ -55,6 +57,6 @@ def _overrides(flags: list[str]) -> dict[str, Any]:
     from ..training.common.recipes import Recipe
 
     with TemporaryDirectory() as folder:
-        (path := Path(folder, "recipe.yaml")).write_text("model_type: any")
+        (path := Path(folder, "recipe.yaml")).write_text("model_type: any", encoding="utf-8")
         recipe = Recipe(path, flags)
     return {key: value for key, value in recipe.values.items() if recipe.places[key].startswith("--")}

@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from ..errors import InputError
+from .device_option import add_device_argument, device_flags
 from .output import print_metrics
 
 _PACKAGE = Path(__file__).parents[1]
@@ -17,6 +18,7 @@ _CHOICES = f"a YAML file, a paper's recipe ({', '.join(_PAPERS)}) or a preset to
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recipe", metavar="RECIPE", help=_CHOICES)
+    add_device_argument(parser)
     parser.add_argument("--json", action="store_true", help="print the metrics as one JSON object")
     parser.set_defaults(flags=[])
 
@@ -32,7 +34,7 @@ def find_recipe(name: str) -> Path:
 def run(args: argparse.Namespace) -> None:
     from ..training.common.recipes import Recipe
 
-    recipe = Recipe(find_recipe(args.recipe), args.flags)
+    recipe = Recipe(find_recipe(args.recipe), [*args.flags, *device_flags(args)])
 
     from accelerate import PartialState
 

@@ -21,12 +21,12 @@ _PROBABLY = "a write failed, as it does on a full disk"
 class FullDiskError(InputError, OSError):
     """An output did not fit. It is an `OSError` too, for callers that fall back on any failed write."""
 
-    def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(f"Cannot write {path}: {reason}. Free some space there, or choose a place on another disk.")
-        self.path, self.reason = path, reason
+    def __init__(self, path: Path, reason: str, alternative: str = "choose a place on another disk") -> None:
+        super().__init__(f"Cannot write {path}: {reason}. Free some space there, or {alternative}.")
+        self.path, self.reason, self.alternative = path, reason, alternative
 
-    def __reduce__(self) -> tuple[type, tuple[Path, str]]:
-        return type(self), (self.path, self.reason)
+    def __reduce__(self) -> tuple[type, tuple[Path, str, str]]:
+        return type(self), (self.path, self.reason, self.alternative)
 
 
 def lack_of_space(error: BaseException) -> str | None:

@@ -45,15 +45,15 @@ def upload(folder: Path, repo_id: str, repo_type: str, private: bool = False, re
 
 
 @contextmanager
-def naming_failure(repo_id: str, comfort: str = "") -> Iterator[None]:
-    """Turn the errors of an upload into one line, which ends in the mend."""
+def naming_failure(repo_id: str, note: str = "") -> Iterator[None]:
+    """Turn the errors of an upload into one line: the cause, then `note`, then what to do."""
     try:
         yield
     except InputError:
         raise
     except Exception as error:  # The Hub's client lets its HTTP library's errors through.
         if getattr(getattr(error, "response", None), "status_code", None) in (401, 403):
-            raise InputError(f"The Hub refused your token for {repo_id}.{comfort} {_LOG_IN}") from None
+            raise InputError(f"The Hub refused your token for {repo_id}.{note} {_LOG_IN}") from error
         raise InputError(
-            f"Cannot upload to {repo_id}: {first_line(error)}.{comfort} Check the connection, and try again."
-        ) from None
+            f"Cannot upload to {repo_id}: {first_line(error)}.{note} Check the connection, and try again."
+        ) from error

@@ -2,12 +2,13 @@
 
 import logging
 import os
+from pathlib import Path
 from typing import TypedDict, Unpack
 
 from huggingface_hub import constants, errors, snapshot_download
 
 from ..errors import InputError, causes, first_line
-from .full_disk import lack_of_space
+from .full_disk import FullDiskError, lack_of_space
 
 logger = logging.getLogger(__name__)
 
@@ -66,20 +67,21 @@ def download(
         logger.warning(f"The download of {hub_id} was interrupted. Its unfinished files will start again next time.")
         raise
     except Exception as error:  # The Hub's client lets its HTTP library's errors through.
-        message = f"{hub_id} could not be downloaded: {_cause_and_mend(error, revision, options)} {alternative}"
+        cache = Path(cache_dir or constants.HF_HUB_CACHE)
+        if reason := lack_of_space(error):
+            raise FullDiskError(cache, reason, "set HF_HOME to a folder on another disk") from error
+        cause = _cause_and_mend(error, revision, cache, options.get("local_files_only", False))
+        message = f"{hub_id} could not be downloaded: {cause} {alternative}"
         raise InputError(message.rstrip()) from error
 
 
-def _cause_and_mend(error: Exception, revision: str | None, options: HubOptions) -> str:
+def _cause_and_mend(error: Exception, revision: str | None, cache: Path, local_files_only: bool) -> str:
     """The Hub's client reports most failures as a file that is not in the cache, so this reads the whole chain."""
     chain = list(causes(error))
-    cache = options.get("cache_dir") or constants.HF_HUB_CACHE
 
     def found(*kinds: type[BaseException]) -> BaseException | None:
         return next((cause for cause in chain if isinstance(cause, kinds)), None)
 
-    if reason := lack_of_space(error):
-        return f"{cache} cannot hold it ({reason}). Free some space, or set HF_HOME to a folder on another disk."
     if found(errors.HFValidationError):
         return "it is neither a folder nor a Hub id. Check the path, or write the id as OWNER/NAME."
     if found(errors.GatedRepoError):
@@ -88,7 +90,7 @@ def _cause_and_mend(error: Exception, revision: str | None, options: HubOptions)
         return f"it has no revision {revision}. Name one of its branches, tags or commits."
     if found(errors.RepositoryNotFoundError):
         return f"no folder or public repository has that name. Check the name, or if it is private, {_LOG_IN}."
-    if options.get("local_files_only"):
+    if local_files_only:
         return f"it is not in {cache}, and local_files_only is set. Load it once without that."
     if found(errors.OfflineModeIsEnabled):
         return f"it is not in {cache}, and HF_HUB_OFFLINE is set. Unset that for one run."

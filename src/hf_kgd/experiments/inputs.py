@@ -45,7 +45,7 @@ def _digest(file: Path, modified: int) -> str:
 def hide_labels(source: str, share: float, seed: int, output: Path) -> None:
     """Copy dialogues, keeping each turn's labels with a chance of `share`. A larger share keeps what a smaller does."""
     random = Random(seed)
-    with atomic_path(output) as staging, gzip.open(staging, "wt", compresslevel=1) as file:
+    with atomic_path(output) as staging, gzip.open(staging, "wt", compresslevel=1, encoding="utf-8") as file:
         for _, row in read_rows(source, "train"):
             turns = [turn if random.random() < share else {**turn, "labels": []} for turn in row["turns"]]
             print(json.dumps({"turns": turns}), file=file)

@@ -20,6 +20,7 @@ from ..data.atomic import atomic_path
 from ..data.rows import read_rows
 from ..errors import InputError
 from ..knowledge.from_tables import build_from_tables
+from ..presets.devices import check_device
 from ..presets.loading import load
 from ..training.common.recipes import Recipe
 from ..training.tasks import TASKS
@@ -47,7 +48,10 @@ class Experiment:
         output: Path,
         overrides: Settings | None = None,
         seeds: int | None = None,
+        device: str | None = None,
     ) -> None:
+        check_device(device)
+        self.device = device  # It is no part of a run's name, so a table can be finished on another machine.
         self.name, self.scale, self.overrides, self.seeds = name, scale, overrides or {}, seeds
         self.paper, self.table = find_table(name)
         self.data = self.paper.data[self.table.data][scale]
@@ -79,7 +83,7 @@ class Experiment:
             file = self._scores_file(row, test, repeat)
             if file.exists():
                 continue
-            pipe = load(self._trained(row.run, repeat)) if row.run else None
+            pipe = load(self._trained(row.run, repeat), device=self.device) if row.run else None
             logger.info(f"Scoring {row.label} on {source}.")
             [located], began = self._located(source), _cpu_minutes()
             records = SCORERS[self.paper.model_type](pipe, located, **self.data.test_options, **row.test)
@@ -160,7 +164,8 @@ class Experiment:
         is_begun = any(folder.glob("model/checkpoint-*"))  # The trainer finds the last whole one.
         began = _cpu_minutes() - (_stopped_minutes(folder) if is_begun else 0)
         path = self._write_recipe(name, repeat, folder, start_model)
-        recipe = Recipe(path, ["--resume_from_checkpoint"] if is_begun else [])
+        flags = ["--resume_from_checkpoint"] if is_begun else []
+        recipe = Recipe(path, [*flags, f"--device={self.device}"] if self.device else flags)
         recipe.places |= {key: f"--{key}" for key in self.overrides}
         others = {model.parent.name for model in folder.parent.glob("*/model")} - {folder.name}
         if not repeat and folder.name.rpartition("-")[0] in {other.rpartition("-")[0] for other in others}:

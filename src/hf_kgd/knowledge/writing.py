@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from ..data.full_disk import FullDiskError, lack_of_space
 from ..errors import InputError
 from ..models.deeptype.knowledge_base import (
     APPLICATION_ID,
@@ -87,8 +88,8 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path)) as database, database:
             yield database
     except sqlite3.OperationalError as error:
-        raise InputError(
-            f"{path.name} cannot be written: {error}. Check the disk's space, the permissions and other writers."
-        ) from None
+        if reason := lack_of_space(error):
+            raise FullDiskError(path, reason) from error
+        raise InputError(f"{path.name} cannot be written: {error}. Check its permissions and other writers.") from error
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path.name} is damaged: {error}. Copy or build it again.") from None

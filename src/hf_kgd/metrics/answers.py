@@ -1,4 +1,4 @@
-"""SQuAD's exact match and F1 (Rajpurkar et al., 2016), as percentages."""
+"""SQuAD's exact match and F1 (Rajpurkar et al., 2016 and 2018), as percentages, by the rules of the v2.0 script."""
 
 import re
 import string
@@ -16,7 +16,7 @@ def _words(answer: str) -> list[str]:
 def answer_exact_match(prediction: str, answers: Sequence[str]) -> float:
     """100 if `prediction` is one of `answers` but for case, ASCII punctuation and articles.
 
-    Where there are no `answers`, the empty prediction is right.
+    Answers that are only punctuation or articles do not count. If no other is left, the empty prediction is right.
 
     >>> answer_exact_match("The Engine!", ["engine"]), answer_exact_match("", [])
     (100.0, 100.0)
@@ -50,18 +50,24 @@ def squad_scores(predictions: Sequence[str | None], references: Sequence[Sequenc
     return {"exact_match": 100.0 * exact / len(references), "f1": 100.0 * f1 / len(references)}
 
 
-def _exact(prediction: str, answers: Sequence[str]) -> bool:
+def _gold_words(answers: Sequence[str]) -> list[list[str]]:
+    """As in the v2.0 script, an answer without words is dropped. If none is left, the empty answer is the gold."""
     if isinstance(answers, str):
         raise ValueError(f"The right answers must be a list, such as [{answers!r}].")
-    return _words(prediction) in map(_words, answers or [""])
+    return [words for words in map(_words, answers) if words] or [[]]
+
+
+def _exact(prediction: str, answers: Sequence[str]) -> bool:
+    return _words(prediction) in _gold_words(answers)
 
 
 def _f1(prediction: str, answers: Sequence[str]) -> float:
-    if not answers or isinstance(answers, str):
-        return _exact(prediction, answers)
-    predicted, best = Counter(_words(prediction)), 0.0
-    for gold in (Counter(_words(answer)) for answer in answers):
-        if shared := (predicted & gold).total():
-            precision, recall = shared / predicted.total(), shared / gold.total()
-            best = max(best, 2 * precision * recall / (precision + recall))
-    return best
+    predicted = Counter(_words(prediction))
+    return max(_word_f1(predicted, Counter(gold)) for gold in _gold_words(answers))
+
+
+def _word_f1(predicted: Counter[str], gold: Counter[str]) -> float:
+    if not (shared := (predicted & gold).total()):
+        return float(predicted == gold)  # 1 if both are empty
+    precision, recall = shared / predicted.total(), shared / gold.total()
+    return 2 * precision * recall / (precision + recall)

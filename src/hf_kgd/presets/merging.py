@@ -18,7 +18,7 @@ from .weights import apply_trained_weights
 
 logger = logging.getLogger(__name__)
 
-_INGREDIENTS = "*.safetensors", "*.yaml", "*.csv"
+_FINGERPRINTED_FILES = "*.safetensors", "*.yaml", "*.csv"
 
 
 def merged_checkpoint(name: str, **hub_options: Unpack[HubOptions]) -> Path:
@@ -31,7 +31,7 @@ def merged_checkpoint(name: str, **hub_options: Unpack[HubOptions]) -> Path:
 def _fingerprint(preset: Path) -> str:
     """Changes with the weights, settings and pinned commits, so that an upgrade never finds an outdated checkpoint."""
     digest = hashlib.sha256()
-    for file in [preset / "preset.json", *sorted(file for kind in _INGREDIENTS for file in preset.glob(kind))]:
+    for file in [preset / "preset.json", *sorted(file for glob in _FINGERPRINTED_FILES for file in preset.glob(glob))]:
         digest.update(file.read_bytes())
     return digest.hexdigest()[:12]
 

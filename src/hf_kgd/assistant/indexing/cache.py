@@ -1,4 +1,4 @@
-"""Indexes on disk: a private folder for each set of paths."""
+"""The stored indexes: a private folder for each set of document paths."""
 
 import json
 import logging
@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from filelock import FileLock
 
@@ -23,7 +24,7 @@ _HEADER = "index.json"
 
 
 class Cache:
-    """Whatever goes wrong here costs only time, as the documents can be read again."""
+    """No failure here is fatal, because the documents can be indexed again in memory."""
 
     def __init__(self, paths: Iterable[str | os.PathLike], parent: Path | None = None) -> None:
         roots = roots_of(paths)
@@ -44,7 +45,9 @@ class Cache:
             return Store(None)
 
     def remove(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        """Close the store first. An index that another process has open stays, on Windows."""
+        with suppress(OSError):
+            _delete(self.folder)
 
     def _open_stored(self) -> Store | None:
         if not self.folder.exists():
@@ -61,10 +64,11 @@ class Cache:
             return None
 
     def _create(self) -> Store:
-        self.remove()
+        if self.folder.exists():
+            _delete(self.folder)
         with atomic_path(self.folder) as staging:
             staging.mkdir(mode=0o700)
-            (staging / _HEADER).write_text(json.dumps(self._header))
+            (staging / _HEADER).write_text(json.dumps(self._header), encoding="utf-8")
             Store(staging).close()
             for file in staging.iterdir():
                 file.chmod(0o600)
@@ -77,4 +81,17 @@ class Cache:
         for header in self._parent.glob(f"index-{'[0-9a-f]' * 16}/{_HEADER}"):
             with suppress(OSError, ValueError, KeyError, TypeError):
                 if not all(map(os.path.exists, json.loads(header.read_bytes())["paths"])):
-                    shutil.rmtree(header.parent)
+                    _delete(header.parent)
+
+
+def _delete(folder: Path) -> None:
+    """All of an index or none of it. Windows cannot delete an open file, nor rename the folder that holds one.
+
+    Deleting in place could take the header and leave the documents' text, which no sweep would then find.
+    """
+    doomed = folder.with_name(f".{folder.name}.partial-{uuid4().hex}")
+    try:
+        folder.rename(doomed)
+    except PermissionError as error:
+        raise PermissionError(f"{folder} is open in another process, or is read-only") from error
+    shutil.rmtree(doomed, ignore_errors=True)

@@ -50,6 +50,7 @@ class Index:
         stored = self._records
         self.guarded(self.update)
         if not self.size:
+            self.store.close()
             if cache:
                 cache.remove()
             raise InputError(self.skipped[-1])

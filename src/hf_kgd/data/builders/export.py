@@ -29,7 +29,7 @@ def export(
     if "::" in str(output.resolve()):  # fsspec would take it for a chain of addresses, and write the rows elsewhere.
         raise InputError(f'`datasets` cannot use {output.resolve()}. Name a folder without "::" in its path.')
     _check_replaceable(output)
-    with atomic_folder(output) as folder, TemporaryDirectory(dir=folder.parent) as scratch:
+    with atomic_folder(output) as folder, TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as scratch:
         builder = builder_class(cache_dir=scratch, dataset_name="rows", **options)
         try:
             # An explicit configuration keeps downloads in the user's cache, not in our scratch folder.
@@ -58,7 +58,7 @@ def export(
             "skipped": [skipped._asdict() for skipped in builder.report.skipped],
             "files": sorted(file.relative_to(folder).as_posix() for file in folder.glob(DATA_FILES)),
         }
-        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
         (folder / "README.md").write_text(write_card(builder.NAME, manifest), encoding="utf-8")
         _check_replaceable(output)  # again, since a build takes minutes
     return manifest

@@ -11,9 +11,11 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from zipfile import ZipFile
 
+import datasets
 import fsspec
 
 from ...errors import InputError, first_line
+from ..full_disk import FullDiskError, lack_of_space
 from ..streams import READ_ERRORS
 
 logger = logging.getLogger(__name__)
@@ -117,9 +119,12 @@ def download(manager: Any, checksums: Mapping[str, str]) -> list[Path]:
         try:
             path = Path(manager.download(url))
         except Exception as error:  # fsspec lets its HTTP library's errors through.
+            if reason := lack_of_space(error):
+                cache = Path(manager.download_config.cache_dir or datasets.config.DOWNLOADED_DATASETS_PATH)
+                raise FullDiskError(cache, reason, "set HF_HOME to a folder on another disk") from error
             raise InputError(
                 f"{url} could not be downloaded: {first_line(error)}. Try again, or give your copy as --source."
-            ) from None
+            ) from error
         if (found := sha256(path)) != expected:
             path.unlink()  # or the cache would serve it again
             raise InputError(
@@ -137,11 +142,8 @@ def archive_splits(archive: Path, split_of: SplitRule) -> dict[str, SourceFile]:
 
 
 def sha256(path: Path) -> str:
-    digest = hashlib.sha256()
     with path.open("rb") as file:
-        while chunk := file.read(_CHUNK):
-            digest.update(chunk)
-    return digest.hexdigest()
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _members(path: Path) -> list[str]:

@@ -32,11 +32,14 @@ class TypeSwappedSquadConfig(SourceConfig):
     ner_model: str = DEFAULT_NER_MODEL
     swap_all: bool = False
     num_proc: int | None = 1
+    device: str | None = None
 
     def options(self) -> dict[str, Any]:
         options = super().options()
         del options["ner_model" if self.kb else "kb"]
-        # A card is public, and the folders above a file are not its business.
+        if self.kb or self.device in (None, "cpu"):  # Another device rounds differently, and may find other names.
+            del options["device"]
+        # A card is public, so it names a local file without its path.
         paths = (key for key in ("kb", "ner_model") if key in options and Path(options[key]).exists())
         return options | {key: Path(options[key]).resolve().name for key in paths}
 
@@ -75,7 +78,7 @@ class TypeSwappedSquadBuilder(SourceBuilder):
         config, swapped = self.config, []
         stated, source = source, exact_offsets(source)
         if split == "train" and config.num_swaps:
-            options = {key: getattr(config, key) for key in ("kb", "ner_model", "swap_all", "num_proc")}
+            options = {key: getattr(config, key) for key in ("kb", "ner_model", "swap_all", "num_proc", "device")}
             swapped = TypeSwaps(source, **options).draw(config.num_swaps, config.seed)
         mended = sum(old["answers"] != new["answers"] for old, new in zip(stated, source, strict=True))
         self.report.count(split).update(swapped=len(swapped), with_mended_offsets=mended)

@@ -18,12 +18,13 @@ _OVERLAP = 32  # tokens that the windows of a long paragraph share
 class NerFinder:
     """A folder's or Hub id's model, which is loaded on first use, in the process that uses it."""
 
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, device: str = "cpu") -> None:
+        self.device = device
         alternative = 'Or name the NER model "none", to swap only dates and numbers.'
         self.folder = model if Path(model).is_dir() else download(model, _NO_PICKLES, alternative=alternative)
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return type(self), (self.folder,)
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return type(self), (self.folder, self.device)
 
     def mentions(self, context: str) -> list[Mention]:
         import torch
@@ -51,7 +52,7 @@ class NerFinder:
         import torch
         from transformers import AutoModelForTokenClassification, AutoTokenizer, TokenClassificationPipeline
 
-        dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        dtype = torch.bfloat16 if self.device == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
         try:
             with torch.random.fork_rng(devices=[]):  # A trainer's random numbers must not depend on when this runs.
                 model, loading = AutoModelForTokenClassification.from_pretrained(
@@ -65,5 +66,5 @@ class NerFinder:
         tokenizer.model_max_length = min(tokenizer.model_max_length, model.config.max_position_embeddings)
         stride = min(_OVERLAP, tokenizer.model_max_length // 4)
         return TokenClassificationPipeline(
-            model=model, tokenizer=tokenizer, device="cpu", aggregation_strategy="first", stride=stride
+            model=model, tokenizer=tokenizer, device=self.device, aggregation_strategy="first", stride=stride
         )

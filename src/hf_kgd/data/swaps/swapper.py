@@ -55,6 +55,7 @@ class TypeSwaps:
     | `ner_model` | without `kb`, the Hub id or folder of the model that finds names; "none" swaps no names |
     | `swap_all` | swap every entity of the context, not only those of the question and answers |
     | `num_proc` | processes that find names, or `None` for up to 4. More than 1 needs a script's `__main__` guard |
+    | `device` | of the NER model, by default the CPU. Any other device is used from one process |
     """
 
     def __init__(
@@ -65,12 +66,13 @@ class TypeSwaps:
         ner_model: str = DEFAULT_NER_MODEL,
         swap_all: bool = False,
         num_proc: int | None = 1,
+        device: str | None = None,
     ) -> None:
         self._paragraphs: dict[str, list[Row]] = {}
         for row in exact_offsets(check_questions(rows, "rows")):
             self._paragraphs.setdefault(row["context"], []).append(row)
-        self._finder = _make_finder(kb, ner_model)
-        self._swap_all, self._num_proc = swap_all, num_proc
+        self._finder = _make_finder(kb, ner_model, device or "cpu")
+        self._swap_all, self._num_proc = swap_all, num_proc if kb or device in (None, "cpu") else 1
         self._names: dict[str, list[Name]] = {}
 
     def draw(self, num_swaps: int, seed: int | str = 0) -> list[Row]:
@@ -183,12 +185,12 @@ def _swap(sample: Sample, entities: Sequence[Entity], random: Random) -> Row | N
     return sample.edited(edits) if sample.in_focus(edit[:2] for edit in edits) else None
 
 
-def _make_finder(kb: str | Path | None, ner_model: str) -> Finder | None:
+def _make_finder(kb: str | Path | None, ner_model: str, device: str) -> Finder | None:
     if kb is not None:
         from .kb import KnowledgeBaseFinder
 
         return KnowledgeBaseFinder(kb)
-    return None if ner_model.lower() == "none" else NerFinder(ner_model)
+    return None if ner_model.lower() == "none" else NerFinder(ner_model, device)
 
 
 def _fingerprint(row: Row) -> bytes:

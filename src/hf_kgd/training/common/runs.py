@@ -65,7 +65,7 @@ def run(trainer: BaseTrainer, settings: RunSettings, sources: Sources) -> dict[s
         metrics |= trainer.evaluate()
     if trainer.is_world_process_zero():
         with atomic_path(folder / "metrics.json") as file:
-            file.write_text(json.dumps(metrics, indent=2) + "\n")
+            file.write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
     trainer.write_card(folder)
     if trainer.args.push_to_hub:
         with naming_failure(trainer.hub_model_id, f" {folder} is complete."):

@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib import metadata
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -14,7 +16,7 @@ from ....data.markdown import literal, table
 
 _TAG = "hf-kgd"
 _LOCATION = re.compile(r"(?<=^pipe = pipeline\(model=).*(?=, trust_remote_code=True\)$)", re.MULTILINE)
-_HUB_TASKS = {"question-answering"}  # The Hub knows neither of our other two.
+_HUB_TASKS = {"question-answering"}  # Our other two tasks are not among the Hub's pipeline tags.
 _NO_LICENCE = "No licence was given for these weights. The terms of their pretrained parts and their data apply."
 _OTHER_KB = "**This copy has another knowledge base.** The figures below were measured before it was replaced."
 
@@ -55,7 +57,8 @@ class Card:
             family["summary"],
             self.about,
             "## Use",
-            f"The checkpoint carries its code, and needs only `pip install {' '.join(family['requires'])}`.",
+            "The checkpoint carries its code, which needs only these libraries:",
+            f"```sh\npip install {' '.join(map(_requirement, family['requires']))}\n```",
             f"```python\nfrom transformers import pipeline\n\n{usage}```",
             "## Results",
             self._results(),
@@ -96,6 +99,15 @@ class Card:
             for metric, value in result.metrics.items()
         ]
         return table(["Data", "Size", "Metric", "Value"], rows) if rows else "These weights have not been evaluated."
+
+
+def _requirement(library: str) -> str:
+    """The library with the range of versions that setup.cfg gives it, as an argument for pip."""
+    with suppress(metadata.PackageNotFoundError):  # A source tree that was never installed has no metadata.
+        for requirement in metadata.requires("hf-kgd") or ():
+            if match := re.fullmatch(rf"{library} ?([<>=!~][^;]+)", requirement, re.IGNORECASE):
+                return f'"{library}{",".join(sorted(match[1].split(","), reverse=True))}"'  # ">=" before "<"
+    return library
 
 
 def _settings(heading: str, values: dict[str, Any]) -> str:

@@ -1,4 +1,5 @@
 # What every card of a model type says. In `usage`, $model is the checkpoint's folder or Hub id.
+# `requires` lists what the checkpoint's code imports. The card takes their versions from setup.cfg.
 skt:
   task: knowledge-grounded-dialogue
   summary: >-
