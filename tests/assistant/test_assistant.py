@@ -17,7 +17,7 @@ STORY = (
 
 @pytest.mark.parametrize("reader", READERS)
 def test_the_answer_lies_in_the_first_source_and_that_in_the_first_passage(about, gnr_parts, monkeypatch, reader):
-    monkeypatch.setattr(search, "SURE_ANSWER", 0)
+    monkeypatch.setattr(search, "ANSWER_THRESHOLD", 0)
     assistant = about(STORY, reader=make_pipeline(reader, gnr_parts))
     for person in ("Ada", "Boris", "Chen"):
         reply = json.loads(json.dumps(assistant.fork().reply(f"Where does {person} live?", explain=True)))
@@ -36,7 +36,7 @@ def test_the_answer_lies_in_the_first_source_and_that_in_the_first_passage(about
 
 
 def test_a_reader_that_is_not_sure_gives_no_answer(about, gnr_parts, monkeypatch):
-    monkeypatch.setattr(search, "SURE_ANSWER", 1.1)
+    monkeypatch.setattr(search, "ANSWER_THRESHOLD", 1.1)
     reply = about(STORY, reader=make_pipeline("transformer", gnr_parts)).reply("Where does Ada live?")
     assert (reply["status"], reply["answer"]) == ("answered", None)
 

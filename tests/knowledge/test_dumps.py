@@ -11,7 +11,7 @@ from hf_kgd.data.linked_text import read_linked_text
 from hf_kgd.errors import InputError
 from hf_kgd.knowledge.dumps.building import build_from_dumps
 from hf_kgd.knowledge.dumps.scratch import open_scratch
-from hf_kgd.knowledge.dumps.simplification import heirs
+from hf_kgd.knowledge.dumps.simplification import link_moves
 from hf_kgd.knowledge.dumps.wikidata import read_items
 from hf_kgd.knowledge.dumps.wikitext import linked_paragraphs
 from hf_kgd.knowledge.type_files import load_type_system
@@ -82,7 +82,7 @@ def test_an_heir_is_more_linked_reachable_and_keeps_its_links(counts, data):
         general = sorted(other for other in counts if other in reaches[entity] and counts[other] > counts[entity])
         return literal(max(general, key=counts.get)) if general else entity
 
-    assert heirs(counts, reaches) == {entity: literal(entity) for entity in counts if literal(entity) != entity}
+    assert link_moves(counts, reaches) == {entity: literal(entity) for entity in counts if literal(entity) != entity}
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from .output import one_line
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("question", metavar="QUESTION")
     parser.add_argument("documents", nargs="+", metavar="DOCS", help="documents, or folders of them")
-    parser.add_argument("--encoding", help="of the files that are text (UTF-8, or what an HTML page declares)")
+    parser.add_argument("--encoding", help="of text files (default: UTF-8, or what an HTML page declares)")
     parser.add_argument("--model", default="qa", help="a preset, a checkpoint's folder or a Hub id")
     parser.add_argument("--precision", choices=["fp32", "bf16", "int8"], help="int8 is the fastest on a CPU")
     add_device_argument(parser)

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         for name, function in (("build", _build), ("add", _add), ("types", _types))
     )
     build.set_defaults(action=_build)
-    build.add_argument("--output", type=Path, metavar="KB", required=True, help="replaced once the build is whole")
+    build.add_argument("--output", type=Path, metavar="KB", required=True, help="replaced only on success")
     tables = build.add_argument_group("from tables")
     tables.add_argument("--anchors", type=Path, metavar="TSV", help="with the columns anchor, entity, count")
     tables.add_argument("--types", type=Path, metavar="TSV", help="with the columns child, relation, parent")
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--wikipedia", type=Path, metavar="DUMP", nargs="+", action="extend", help="XML dumps, of any languages"
     )
     dumps.add_argument("--rows", type=Path, metavar="JSONL", help="also write the linked text, for training")
-    dumps.add_argument("--memory", type=int, default=500, metavar="MB", help="for counting (%(default)s)")
+    dumps.add_argument("--memory", type=int, default=500, metavar="MB", help="to count links (%(default)s)")
 
     add.set_defaults(action=_add)
     add.add_argument("kb", metavar="KB", type=Path, help="created if need be")
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "entities",
         metavar="ENTITIES.csv",
         type=Path,
-        help="with the columns entity, aliases, types and, optionally, count; | parts several aliases or types",
+        help="with the columns entity, aliases, types and, optionally, count; | separates several aliases or types",
     )
 
     types.set_defaults(action=_types)

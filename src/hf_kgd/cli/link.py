@@ -18,7 +18,7 @@ _ROWS_FILE = re.compile(r"\.(?:jsonl?|ndjson|parquet)(?:\.(?:gz|bz2|xz|lzma|zst|
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a document; - for standard input; or rows in .jsonl or .parquet")
-    parser.add_argument("--encoding", help="of a file that is text (UTF-8, or what an HTML page declares)")
+    parser.add_argument("--encoding", help="of a text file (default: UTF-8, or what an HTML page declares)")
     parser.add_argument("--kb", metavar="KB", help="a knowledge base from `hf-kgd kb`, in place of the model's own")
     parser.add_argument("--model", default="linker", help="a preset, a checkpoint's folder or a Hub id")
     add_device_argument(parser)

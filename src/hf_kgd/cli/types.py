@@ -24,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action.add_argument(
             "--mentions", type=int, default=50_000, metavar="N", help="use the first N ambiguous ones (%(default)s)"
         )
-        action.add_argument("--penalty", type=float, default=PENALTY, help="J's cost of an axis (%(default).5f)")
-        action.add_argument("--seed", type=int, default=0, help="of every random choice (%(default)s)")
+        action.add_argument("--penalty", type=float, default=PENALTY, help="cost of each axis in J (%(default).5f)")
+        action.add_argument("--seed", type=int, default=0, help="seeds every random choice (%(default)s)")
         action.add_argument("--json", action="store_true", help="print the metrics as one JSON object")
     search.add_argument("--method", choices=("greedy", "beam", "cem", "ga"), default="greedy", help="(%(default)s)")
     search.add_argument("--output", type=Path, metavar="YAML", help="where the system goes (types-METHOD.yaml)")

@@ -17,10 +17,10 @@ class Evidence(BaseModel):
 
 class AskedTurn(BaseModel):
     user: str
-    evidence: list[Evidence]  # Any one stretch is right. With none, the documents do not say.
+    evidence: list[Evidence]  # Any one span is correct. With none, the question is unanswerable.
     answers: list[str] = []
 
-    def is_held_by(self, document: str, start: int, end: int) -> bool:
+    def overlaps_evidence(self, document: str, start: int, end: int) -> bool:
         return any(own.document == document and own.start < end and start < own.end for own in self.evidence)
 
 

@@ -63,7 +63,7 @@ def _add(path: Path, table: Path) -> int:
                     unstated.append((anchor, id_))
                 else:
                     database.execute("INSERT OR REPLACE INTO anchors VALUES (?, ?, ?, 1)", [anchor, id_, count])
-        # Level with the alias's most linked meaning, so that the context decides between them.
+        # Use the count of the alias's most linked entity, so that the prior ties and the context decides.
         most = "SELECT coalesce(max(count), 1) FROM anchors WHERE anchor = ?"
         levels = {anchor: database.execute(most, [anchor]).fetchone()[0] for anchor in dict(unstated)}
         anchors = ((anchor, id_, levels[anchor]) for anchor, id_ in unstated)

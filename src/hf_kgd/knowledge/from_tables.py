@@ -25,10 +25,10 @@ def build_from_tables(anchors: Path, types: Path, output: Path) -> Size:
 
 
 def _anchors(path: Path) -> Iterator[tuple[str, str, int]]:
-    for place, (anchor, entity, count) in read_table(path, ("anchor", "entity", "count"), bare_tabs=True):
+    for place, (anchor, entity, count) in read_table(path, ("anchor", "entity", "count"), unquoted_tsv=True):
         yield anchor, entity, parse_count(count, place)
 
 
 def _edges(path: Path) -> Iterator[tuple[str, str, str]]:
-    for _, (child, relation, parent) in read_table(path, ("child", "relation", "parent"), bare_tabs=True):
+    for _, (child, relation, parent) in read_table(path, ("child", "relation", "parent"), unquoted_tsv=True):
         yield child, "_".join(relation.casefold().split()), parent  # "Instance of" is instance_of.

@@ -14,9 +14,9 @@ logger = logging.getLogger(__name__)
 
 MAX_COUNT = 10**12
 _SEPARATORS = "\t,;|"
-_TITLE_LINES = 20
+_MAX_HEADER_LINE = 20
 _COUNT = re.compile(r"([0-9]{1,13}|[1-9][0-9]{0,2}([.,'\u2019 \u202f])[0-9]{3}(?:\2[0-9]{3}){0,3})(?:[.,]0{1,2})?")
-_ONE_OR_A_THOUSAND = re.compile(r"[0-9]+[.,]000")
+_AMBIGUOUS_THOUSANDS = re.compile(r"[0-9]+[.,]000")
 _TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|sum):?", re.IGNORECASE)
 
 
@@ -25,11 +25,11 @@ def read_table(
     columns: Sequence[str],
     may_be_empty: Sequence[str] = (),
     optional: Sequence[str] = (),
-    bare_tabs: bool = False,
+    unquoted_tsv: bool = False,
 ) -> Iterator[tuple[str, list[str]]]:
     """Each row's place, and its cells in the order of `columns`. The header may lack the `optional` ones.
 
-    With `bare_tabs`, a tab-separated file has no quoting, so a name may start with a quotation mark.
+    With `unquoted_tsv`, a tab-separated file has no quoting, so a name may start with a quotation mark.
     """
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f'{path} is a workbook. Save its sheet as "CSV UTF-8", and name that file.')
@@ -40,11 +40,11 @@ def read_table(
     if others := [name for name in header if name and name not in columns]:
         logger.warning(f"{path}: ignoring the column {others[0]!r}, and any other but {', '.join(columns)}.")
     positions = [header.index(name) if name in header else None for name in columns]
-    bare = bare_tabs and separator == "\t" and '"' not in header_line
+    is_unquoted = unquoted_tsv and separator == "\t" and '"' not in header_line
     reader = csv.reader(
         lines,
         delimiter=separator,
-        quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
+        quoting=csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
         strict=True,
     )
@@ -60,7 +60,7 @@ def read_table(
             if cells == ["```"]:  # It closes a table that was pasted from Markdown.
                 continue
             if any(cells[width:]):
-                mend = "Remove the extra tab." if bare else f"Put quotes around a cell that holds {separator!r}."
+                mend = "Remove the extra tab." if is_unquoted else f"Put quotes around a cell that holds {separator!r}."
                 mend = "Move or clear the cells without a heading." if len(cells) <= len(header) else mend
                 raise InputError(f"{place} has {len(cells)} cells, and the header names {width}. {mend}")
             row = [cells[at] if at is not None and at < len(cells) else "" for at in positions]
@@ -82,7 +82,7 @@ def read_table(
 def parse_count(cell: str, place: str) -> int:
     """A spreadsheet's 5.0 is 5, and its 1,250 or 1.250 is 1250, since a count is whole."""
     match = _COUNT.fullmatch(cell)
-    if match and _ONE_OR_A_THOUSAND.fullmatch(cell):
+    if match and _AMBIGUOUS_THOUSANDS.fullmatch(cell):
         raise InputError(f"{place}: the count is {cell!r}, which could be {cell[:-4]} or {cell[:-4]}000. Write which.")
     count = int(match[1].replace(match[2], "") if match[2] else match[1]) if match else 0
     if not 1 <= count <= MAX_COUNT:
@@ -92,7 +92,7 @@ def parse_count(cell: str, place: str) -> int:
 
 def _header(path: Path, lines: Iterator[str], required: list[str]) -> tuple[int, str, str, list[str]]:
     """The first line that names the required columns: its number, its text, its separator and its names."""
-    for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
+    for number, line in enumerate(islice(lines, _MAX_HEADER_LINE), 1):
         for separator in _SEPARATORS:
             names = [name.strip().strip('"').strip().casefold() for name in line.split(separator)]
             if {*required} <= {*names}:

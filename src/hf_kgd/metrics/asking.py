@@ -1,4 +1,4 @@
-"""How often an assistant finds the evidence, and how well it knows when it has."""
+"""An assistant's retrieval accuracy, abstention and calibration."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.asking import AskedTurn
 
-LONGEST_PASSAGE, LONGEST_SOURCE = 1000, 700  # A longer citation would hold the evidence by sheer size.
+LONGEST_PASSAGE, LONGEST_SOURCE = 1000, 700  # A longer citation would overlap the evidence merely by its size.
 
 
 class Judgement(NamedTuple):
@@ -31,12 +31,12 @@ class Bin(NamedTuple):
 def judge(turn: AskedTurn, reply: Mapping[str, Any]) -> Judgement:
     def holds(citation: Mapping[str, Any], longest: int) -> bool:
         start, end = citation["start"], citation["end"]
-        return end - start <= longest and turn.is_held_by(citation["path"], start, end)
+        return end - start <= longest and turn.overlaps_evidence(citation["path"], start, end)
 
     found = [holds(passage, LONGEST_PASSAGE) for passage in reply["passages"][:3]]
     sentence = any(holds(source, LONGEST_SOURCE) for source in reply["sources"][:1])
-    given = reply["answer"] and _bare(reply["answer"]["text"])
-    exact = sentence and given in map(_bare, turn.answers) if turn.evidence and turn.answers else None
+    given = reply["answer"] and _without_dollar_sign(reply["answer"]["text"])
+    exact = sentence and given in map(_without_dollar_sign, turn.answers) if turn.evidence and turn.answers else None
     confidence = None if reply["status"] == "chat" else reply["confidence"]
     return Judgement(
         bool(turn.evidence), bool(reply["sources"]), any(found[:1]), any(found), sentence, exact, confidence
@@ -74,5 +74,5 @@ def calibration_bins(judgements: Sequence[Judgement], count: int = 5) -> list[Bi
     ]
 
 
-def _bare(answer: str) -> str:
+def _without_dollar_sign(answer: str) -> str:
     return answer.replace("$", "").strip()

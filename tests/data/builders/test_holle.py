@@ -98,7 +98,7 @@ def test_real_spans_are_found_in_the_replies_that_quote_them(data_folder):
     with gzip.open(data_folder / "formats/holle-multi-reference-test.json.gz") as file:
         pairs = [pair for own in json.load(file).values() for pair in zip(own["spans"], own["responses"], strict=True)]
     found = [
-        Pool(Entry(PLOT, "plot", text) for text in sentences(reply)).holding(str(span), reply)
+        Pool(Entry(PLOT, "plot", text) for text in sentences(reply)).covering(str(span), reply)
         for span, reply in pairs
         if str(span).strip()
     ]

@@ -6,7 +6,7 @@ from tiny_ner import PEOPLE, name_givers, row
 from hf_kgd import InputError, TypeSwaps
 from hf_kgd.data.swaps import kb
 from hf_kgd.data.swaps.name_swaps import Replacements
-from hf_kgd.data.swaps.names import PERSON, PLACE, Mention, describe, person, things
+from hf_kgd.data.swaps.names import PERSON, PLACE, Mention, non_person_names, person, swappable_names
 from hf_kgd.knowledge.writing import write_knowledge_base
 
 
@@ -61,7 +61,7 @@ def test_a_pronoun_in_the_question_decides_the_gender(swaps_of):
 
 def test_a_city_is_replaced_by_a_city_once_there_are_enough():
     cities = ["Lima", "Oslo", "Riga", "Rome", "Bern", "Pisa", "Lyon", "Kiev"]
-    names = [name for text in ["Upper Tarn", *cities] for name in things(text, PLACE, False)]
+    names = [name for text in ["Upper Tarn", *cities] for name in non_person_names(text, PLACE, False)]
     replacements = Replacements()
     replacements.add(names[:3])
     assert replacements.like(names[1]) == names[:3]
@@ -79,7 +79,7 @@ def test_an_epithet_is_no_surname():
     ("text", "kind"), [("God", PERSON), ("New Zealand Company", "organisation"), ("Heart and Rush", "organisation")]
 )
 def test_what_is_no_single_replaceable_name_is_dropped(text, kind):
-    assert describe(f"of {text}.", [Mention(3, 3 + len(text), kind, kind == PERSON)]) == []
+    assert swappable_names(f"of {text}.", [Mention(3, 3 + len(text), kind, kind == PERSON)]) == []
 
 
 def test_an_institutions_short_form_follows(swaps_of):

@@ -1,4 +1,4 @@
-"""Working off the passages that have no vectors yet, while the user waits or behind the conversation."""
+"""Embedding the passages that have no vectors yet, in the foreground or in a background thread."""
 
 import atexit
 from threading import Event, Thread, current_thread

@@ -19,12 +19,12 @@ from .terms import content_words, terms
 
 @dataclass(frozen=True)
 class Entry:
-    """A passage, with the names that it is found by and the text up to the next one."""
+    """A passage, with its path's names for retrieval, and the document's text up to the next passage."""
 
     passage: Passage
     names: tuple[str, ...]  # of its folders and its file
     offset: int  # where `stretch` starts
-    stretch: str  # A document's stretches add up to its text.
+    stretch: str  # The raw text. Concatenated, a document's entries give its whole text.
     id: int = 0  # consecutive within a document, and never used again
     document: str = ""  # its key among the sources
 
@@ -64,7 +64,7 @@ class Entry:
         return hashlib.blake2b(json.dumps(self.embedded_texts).encode(), digest_size=16).digest()
 
     def pack(self) -> bytes:
-        """zlib's checksum keeps a damaged index from misquoting."""
+        """Compressed. zlib's checksum also detects a damaged index, which would otherwise give a wrong quotation."""
         nodes = [[_pack_node(node) for node in own] for own in (self.passage.nodes, self.passage.lead_ins)]
         return zlib.compress(json.dumps([self.names, self.offset, self.stretch, *nodes]).encode(), 1)
 

@@ -1,4 +1,4 @@
-"""An index that follows its documents as they change."""
+"""An index that is updated as its documents change."""
 
 import logging
 import math
@@ -25,13 +25,13 @@ from .vectors import Vectors
 
 logger = logging.getLogger(__name__)
 
-_SECONDS_PER_COMMIT = 2.0  # the most reading that a kill undoes
+_SECONDS_PER_COMMIT = 2.0  # the most work that a killed process loses
 
 Result = TypeVar("Result")
 
 
 class Index:
-    """Passages by their words and their vectors. After `update`, new passages still need `vectors.embed_next`."""
+    """A BM25 and a vector index of passages. After `update`, new passages still need `vectors.embed_next`."""
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class Index:
         return [self._records[key].problem for key in self.listings if not self._records[key].sentences]
 
     def guarded(self, work: Callable[[], Result]) -> Result:
-        """If the stored index fails during `work`, go on with one in memory."""
+        """Run `work`. If the stored index fails, rebuild it in memory and run `work` again."""
         try:
             return work()
         except (sqlite3.DatabaseError, zlib.error) as error:
@@ -82,9 +82,9 @@ class Index:
         return work()
 
     def consistently(self, work: Callable[[], Result]) -> Result:
-        """Do `work` on one state of the index, which other processes may share."""
+        """Run `work` in a read transaction, so that other processes cannot change the index meanwhile."""
         with self.store.snapshot():
-            if self.store.outside_version() != self._outside_version:
+            if self.store.data_version() != self._data_version:
                 self._reload()
                 self.listings = {key: listing for key, listing in self.listings.items() if key in self._records}
             return work()
@@ -92,7 +92,7 @@ class Index:
     def update(self) -> None:
         """Read the documents that are new or changed, and erase those that are gone."""
         listings = self._source.scan()
-        if self.store.outside_version() != self._outside_version:
+        if self.store.data_version() != self._data_version:
             self._reload()
         stamps = {key: record.stamp for key, record in self._records.items()}
         changed = [key for key, listing in listings.items() if listing.stamp != stamps.get(key)]
@@ -106,7 +106,7 @@ class Index:
                 failures = self._read(changed, listings)
         finally:
             self.progress.expect("reading", 0)
-            self.store.erase_traces()
+            self.store.purge_deleted_text()
             if changed or gone:
                 self._reload()
         for failure in failures if self.size or self.listings else failures[:-1]:  # The last one becomes the error.
@@ -145,8 +145,8 @@ class Index:
 
     def _reload(self) -> None:
         store = self.store
-        self._outside_version, self._records, self.size = (
-            store.outside_version(),
+        self._data_version, self._records, self.size = (
+            store.data_version(),
             store.records(),
             store.passage_count(),
         )

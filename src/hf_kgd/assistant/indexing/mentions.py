@@ -23,7 +23,7 @@ class Mentions:
         """At offsets of the sentence's `plain` text."""
         return [mention for own, mention in self._in_block(entry, number) if own == number]
 
-    def last_named(self, entry: Entry, number: int, entities: frozenset[str]) -> str | None:
+    def last_mentioned(self, entry: Entry, number: int, entities: frozenset[str]) -> str | None:
         """Which of the entities a sentence is about: the one that it or its heading names, or the last before it."""
         named = [mention["entity"] for own, mention in self._in_block(entry, number) if own <= number]
         return next((entity for entity in reversed(named) if entity in entities), None)

@@ -21,7 +21,7 @@ class Listing(NamedTuple):
     path: str  # as replies show it
     stamp: str  # changes with the document
     size: int  # in bytes
-    has_lines: bool  # whether the file is its own text, which other formats must have extracted
+    has_lines: bool  # whether it is a text file, and not a format whose text is extracted
 
 
 class Source(Protocol):
@@ -43,7 +43,7 @@ class Files:
         check_size(sum(file.stat().st_size for file in files if not file.name.lower().endswith(EXTRACTED_SUFFIXES)))
         self.encoding, self.roots = encoding, {str(Path(path).absolute()): Path(path) for path in paths}
         folders = [root if Path(root).is_dir() else str(Path(root).parent) for root in self.roots]
-        # What all paths share tells no document from another.
+        # The folders that all paths share do not distinguish documents, so they are not indexed.
         self._shared = len(os.path.commonprefix([Path(folder).parts for folder in folders]))  # noqa: RUF071
 
     def scan(self) -> dict[str, Listing]:
@@ -55,7 +55,7 @@ class Files:
             if not is_document(file):
                 continue
             path = (shown[root] + file[len(root) :].lstrip(os.sep)).rstrip(os.sep)
-            # The time of the last change of status also catches a copy that keeps the size and the date.
+            # ctime also catches a copy that preserves the size and mtime.
             stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
             listings[file] = Listing(path, stamp, status.st_size, _has_lines(file))
         return listings
@@ -130,7 +130,7 @@ def _has_lines(name: str) -> bool:
 
 
 def _by_title(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
-    """A row without a title goes by its position, and one whose title is taken by both."""
+    """A row without a title is named by its position. A repeated title gets the position added."""
     texts: dict[str, str] = {}
     for number, row in enumerate(rows):
         if not isinstance(row, Mapping) or not isinstance(row.get("text"), str):

@@ -75,7 +75,7 @@ class Store:
             self.rows("SELECT 1 FROM facts")
             yield
 
-    def outside_version(self) -> int:
+    def data_version(self) -> int:
         """Changes when another connection has changed the documents."""
         return self.rows("PRAGMA main.data_version")[0][0]
 
@@ -115,7 +115,7 @@ class Store:
         self._db.executemany(upsert, counts.items())
 
     def remove(self, key: str) -> None:
-        """Traces of its text remain until `erase_traces`."""
+        """Its text stays in the file's free pages until `purge_deleted_text`."""
         for (document,) in self.rows("SELECT id FROM documents WHERE key = ?", key.encode(errors=_ANY_NAME)):
             counts = Counter[str]()
             for number, content in self.rows("SELECT id, content FROM passages WHERE document = ?", document):
@@ -130,7 +130,7 @@ class Store:
             self.rows("DELETE FROM documents WHERE id = ?", document)
             self.rows("REPLACE INTO facts VALUES ('has traces', '')")
 
-    def erase_traces(self) -> None:
+    def purge_deleted_text(self) -> None:
         """FTS5 keeps deleted terms until it merges its segments, and SQLite keeps copies of moved rows in its pages."""
         if self.rows("SELECT 1 FROM facts WHERE name = 'has traces'"):
             with self.transaction():

@@ -43,10 +43,10 @@ class Vectors:
                 )
         return len(entries)
 
-    def of(self, entries: Sequence[Entry], most_new: int) -> dict[int, np.ndarray]:
-        """By id, `(1 + sentences, hidden)`. Of those that are not stored yet, the first `most_new` are embedded."""
+    def of(self, entries: Sequence[Entry], max_new: int) -> dict[int, np.ndarray]:
+        """By id, `(1 + sentences, hidden)`. Of those that are not stored yet, the first `max_new` are embedded."""
         vectors = self._stored([entry.id for entry in entries])
-        vectors |= self._embed([entry for entry in entries if entry.id not in vectors][:most_new])
+        vectors |= self._embed([entry for entry in entries if entry.id not in vectors][:max_new])
         return {number: _unit(own) for number, own in vectors.items()}
 
     def nearest(self, vector: np.ndarray, count: int) -> list[int]:

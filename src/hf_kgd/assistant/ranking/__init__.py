@@ -1,1 +1,1 @@
-"""From a query to a passage, a sentence and a span, and how sure we are of them."""
+"""Retrieval, reranking and reading: from a query to a passage, a sentence and a span, with a confidence."""

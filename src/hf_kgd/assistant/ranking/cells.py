@@ -1,4 +1,4 @@
-"""The cell of a table's row that a question picks out. The reader learned on prose, and is a poor judge of that."""
+"""The cell of a table's row that answers a question. The reader was trained on prose, and picks cells poorly."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -8,7 +8,7 @@ from ..indexing.terms import terms
 
 
 def pick_cell(asked: Collection[str], row: Sentence, span: tuple[int, int] | None) -> tuple[int, int] | None:
-    """The value whose column the question's terms name best. The reader's `span` settles a tie.
+    """The cell whose column header best matches the question's terms. The reader's `span` breaks a tie.
 
     >>> from hf_kgd.documents.sentences import split_sentences
     >>> [row] = split_sentences("| Item | Net price | Gross price |\\n|-|-|-|\\n| Lamp | 50 | 55 |", markdown=True)
@@ -22,7 +22,7 @@ def pick_cell(asked: Collection[str], row: Sentence, span: tuple[int, int] | Non
     ]
     if len(cells) < 2:
         return None
-    # The cell that the question quotes most of is how it picks the row.
+    # The cell that the question quotes most fully identifies the row, so it is not the answer.
     quoted = max(cells, key=lambda cell: len(cell[1].intersection(asked)) / (len(cell[1]) + 1))
     key = quoted if quoted[1].intersection(asked) else cells[0]
     others = [cell for cell in cells if cell is not key]

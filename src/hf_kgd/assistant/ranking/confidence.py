@@ -1,4 +1,4 @@
-"""How sure we are that the best passage answers, and that the best span is the answer."""
+"""Features for two probabilities: that the top passage holds the answer, and that the top span is the answer."""
 
 import math
 import re
@@ -11,36 +11,38 @@ from .reader import LOWEST_ODDS
 from .results import Ranking
 from .scorers import Scorer
 
-# The reader learned on questions like these. Of others, its "no answer" says little.
+# The reader was trained on factoid questions. On others, its "no answer" score is uninformative.
 _FACTOID = re.compile(r"\W*(?:wh(?:at|en|ere|ich|o)|how)\b(?!.*\b(?:I|my|me|we|our|you|your)\b)", re.IGNORECASE)
-_PLAIN_FEATURES = (  # More of them fit the training turns better, and other turns worse.
+_BASE_FEATURES = (  # Adding more overfits the training turns.
     *("top_reader", "top_sentence_reranker", "best_cosine", "covered", "unknown", "unknown_name", "follow_up"),
     *("how_to", "why", "yes_or_no", "question_word", "no_terms", "terms"),
 )
 _SHORT_SENTENCE = 100  # characters
-_LEAST = 1e-4
+_MIN_PROBABILITY = 1e-4
 
 
 def answerable_odds(query: Query, scorers: Mapping[str, Scorer]) -> float:
-    """Documents seldom answer some kinds of question, whatever they say. The scorer suits only its own encoder."""
+    """The prior log-odds that such a question is answerable, from its embedding. 0 for an encoder without a fit."""
     scorer = scorers.get(f"answerable_{query.encoder}")
     return float(query.question.vector @ [*scorer.linear.values()]) if scorer else 0.0
 
 
 def confidence_features(ranking: Ranking, answerable: float) -> dict[str, float]:
-    """The best path's evidence, and its lead."""
+    """The best path's features, and its margin over the others. Their names are keys of weights.json."""
     query, best = ranking.query, ranking.best
     evidence = best.hit.features | {name: float(own[best.position]) for name, own in best.hit.sentences.items()}
-    first, total = (max(sum(own), _LEAST) for own in (ranking.window.values(), map(np.sum, ranking.probabilities)))
+    first, total = (
+        max(sum(own), _MIN_PROBABILITY) for own in (ranking.window.values(), map(np.sum, ranking.probabilities))
+    )
     # A near miss has the passage's subject, and asks for something that no document names. A paraphrase has neither.
     near_miss = 4 * evidence["covered"] * evidence["unknown"]
     paraphrase = (1 - evidence["covered"]) ** 2 * (1 - evidence["follow_up"])
     is_factoid = float(bool(_FACTOID.match(query.completed)) and not query.asks_how_to)
     cosines = np.sort(np.concatenate([[0.0], *(hit.sentences["sentence_cosine"] for hit in ranking.hits[:3])]))
-    features = {name: evidence[name] for name in _PLAIN_FEATURES if name in evidence}
+    features = {name: evidence[name] for name in _BASE_FEATURES if name in evidence}
     features |= {
-        "path_odds": math.log(first / max(1 - first, _LEAST)),
-        "no_answer": math.log(max(1 - total, _LEAST)),
+        "path_odds": math.log(first / max(1 - first, _MIN_PROBABILITY)),
+        "no_answer": math.log(max(1 - total, _MIN_PROBABILITY)),
         "passage_share": first / total,
         "sentence_share": float(ranking.probabilities[0].max()) / first,
         "answerable": answerable,
@@ -54,25 +56,25 @@ def confidence_features(ranking: Ranking, answerable: float) -> dict[str, float]
         "unrelated": min(evidence["top_sentence_reranker"] + 9, 0) * evidence["unknown"],
     }
     if "top_reader" in evidence:
-        denial = is_factoid * max(-evidence["top_reader"], 0) / -LOWEST_ODDS
+        abstention = is_factoid * max(-evidence["top_reader"], 0) / -LOWEST_ODDS
         is_partial = evidence["unknown"] > 0 and evidence["covered"] > 0
-        # It is to be believed most on a question written out in full, and on a short sentence.
-        in_full = query.question.text[:1].isupper() and query.question.text.endswith("?")
+        # Its "no answer" is most reliable on a well-formed question and a short sentence.
+        is_well_formed = query.question.text[:1].isupper() and query.question.text.endswith("?")
         is_short = len(best.plain) < _SHORT_SENTENCE
         features |= {
-            "reader_denies": denial,
-            "reader_denies_paraphrase": denial * paraphrase,
-            "reader_denies_partial": denial * is_partial,
-            "reader_denies_in_full": denial * in_full * (1 - paraphrase),
-            "reader_denies_partial_in_full": denial * is_partial * in_full,
-            "reader_denies_partial_in_short": denial * is_partial * is_short,
-            "reader_denies_reranker": denial * in_full * max(evidence["top_sentence_reranker"], 0),
+            "reader_denies": abstention,
+            "reader_denies_paraphrase": abstention * paraphrase,
+            "reader_denies_partial": abstention * is_partial,
+            "reader_denies_in_full": abstention * is_well_formed * (1 - paraphrase),
+            "reader_denies_partial_in_full": abstention * is_partial * is_well_formed,
+            "reader_denies_partial_in_short": abstention * is_partial * is_short,
+            "reader_denies_reranker": abstention * is_well_formed * max(evidence["top_sentence_reranker"], 0),
         }
     return features
 
 
 def answer_features(ranking: Ranking) -> dict[str, float] | None:
-    """What tells whether the best sentence's span is the exact answer. `None` if it has none."""
+    """Features for whether the best sentence's span is the exact answer. `None` if it has no span."""
     if not (span := ranking.spans.get(best := ranking.best)):
         return None
     rivals = [other.odds for place, other in ranking.spans.items() if place != best]

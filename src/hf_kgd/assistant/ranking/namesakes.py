@@ -1,4 +1,4 @@
-"""Leaving out what is about another thing of the name that the line used."""
+"""Filtering out sentences about a namesake: another entity with the name that the question uses."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,13 +14,13 @@ _LINKED_HITS = 10
 
 
 def without_namesakes(candidates: Ranking, senses: Iterable[Sense], mentions: Mentions) -> Ranking:
-    """A namesake's sentences are ruled out only if others are about the thing that was meant."""
+    """A namesake's sentences are ruled out only if others are about the intended entity."""
     hits = candidates.hits[:_LINKED_HITS]
     ruled_out = [np.zeros(len(hit.entry.passage.nodes), bool) for hit in hits]
     for sense in senses:
         about = [
             [
-                mentions.last_named(hit.entry, node.number, sense.candidates)
+                mentions.last_mentioned(hit.entry, node.number, sense.candidates)
                 if all(term in hit.entry.term_counts for term in terms(sense.name))
                 else None
                 for node in hit.entry.passage.nodes

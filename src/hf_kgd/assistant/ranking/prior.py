@@ -1,8 +1,8 @@
 """SKT's sequential prior (equations 5 and 7) over passages and their sentences.
 
-The paper's prior scores a candidate against the earlier lines and the knowledge chosen so far. So does this one,
-through features of that history in place of two GRUs, as the `dialogue` preset's relations do. A gate scales them all
-by the chance that the line follows up, so that a new subject is searched for afresh.
+The paper's prior scores a candidate against the earlier utterances and the knowledge chosen so far. This one uses
+features of that history in place of the two GRUs, as the `dialogue` preset's relations do. A gate scales them all by
+the probability that the question is a follow-up, so that the history does not bias the search for a new topic.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _PREAMBLE_WEIGHT = 0.5
 
 
 def gate_features(query: Query, hits: Sequence[Hit]) -> dict[str, float] | None:
-    """What tells a follow-up from a change of subject. `None` if there is nothing to follow."""
+    """Features that separate a follow-up from a change of topic. `None` if there is no history to follow."""
     last, context = query.thread.entry, query.context
     if last is None or context is None or query.features["has_preamble"]:
         return None
@@ -35,7 +35,7 @@ def gate_features(query: Query, hits: Sequence[Hit]) -> dict[str, float] | None:
 
 
 def add_history(query: Query, hit: Hit, follow_up: float) -> None:
-    """Add how the passage and its sentences stand to the talk, and to what was cited."""
+    """Add features that relate the passage and its sentences to the dialogue history and to the earlier sources."""
     thread, entry, nodes = query.thread, hit.entry, hit.entry.passage.nodes
     weight = _PREAMBLE_WEIGHT if query.features["has_preamble"] else follow_up
     passage, sentences = match(query.context or query.question, entry, hit.vectors)
@@ -59,7 +59,7 @@ def add_history(query: Query, hit: Hit, follow_up: float) -> None:
     numbers = np.array([node.number for node in nodes])
     first, final = (thread.nodes[0].number, thread.nodes[-1].number) if last else (np.inf, np.inf)
     is_last = (first <= numbers) & (numbers <= final)
-    # A follow-up that brings a word which the last source lacks is after another sentence.
+    # A follow-up with a term that the last source lacks probably needs another sentence.
     said = {term for own in compress(entry.sentence_terms, is_last) for term in own}
     of_sentences = {
         "cited": cited,

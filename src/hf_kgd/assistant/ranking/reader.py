@@ -14,10 +14,10 @@ from ...models.gnr.processing_gnr import MAX_QUESTION_CHARACTERS
 from ...models.skt.words import FUNCTION_WORDS
 from ..indexing.entries import Entry
 
-LOWEST_ODDS = -14.0  # stands for a sentence whose spans all fell off the beam
+LOWEST_ODDS = -14.0  # the log-odds of a sentence whose spans were all pruned
 _LONGEST_TITLE = 80
 _WORD = re.compile(r"\w+")
-_NAME = re.compile(r"(?<=[\w,(\"] )[A-Z]\w+")  # A capital that opens a sentence shows nothing.
+_NAME = re.compile(r"(?<=[\w,(\"] )[A-Z]\w+")  # A capital at a sentence's start is no sign of a name.
 
 
 class Span(NamedTuple):
@@ -41,10 +41,10 @@ class Reader:
             if entry is not previous:
                 context += "\n\n" + "".join(f"{title[:_LONGEST_TITLE]}: " for title in entry.titles[-1:])
             starts.append(len(context))
-            context += node.sentence.plain + "." * node.sentence.plain[-1:].isalnum() + " "  # so that items end
+            context += node.sentence.plain + "." * node.sentence.plain[-1:].isalnum() + " "  # ends a list's item
             previous = entry
         found: list[list[tuple[int, int, float]]] = [[] for _ in sentences]
-        for start, end, odds in self.spans(as_written_question(question, context), context):
+        for start, end, odds in self.spans(as_formal_question(question, context), context):
             place = bisect_right(starts, end - 1) - 1
             plain = sentences[place][1].sentence.plain
             start, end = max(start - starts[place], 0), min(end - starts[place], len(plain))
@@ -55,8 +55,8 @@ class Reader:
 
     @torch.inference_mode()
     def spans(self, question: str, context: str) -> list[tuple[int, int, float]]:
-        """Characters of `context` and their log-odds, the best first."""
-        if not (has_words(question := self._fitted(question)) and has_words(context)):
+        """Each span's start and end in `context`, and its log-odds, the best first."""
+        if not (has_words(question := self._truncated(question)) and has_words(context)):
             return []
         [query] = self._processor(question, context)["queries"]
         words, odds = self._model.spans_by_sentence(query)
@@ -64,18 +64,18 @@ class Reader:
             (*query.context.characters(*span), own) for span, own in zip(words.tolist(), odds.tolist(), strict=True)
         ]
 
-    def _fitted(self, question: str) -> str:
-        """The question's end, as far as it may fill a window. Only code or a script without spaces is that long."""
+    def _truncated(self, question: str) -> str:
+        """The question, truncated from the left to fit a window. Only code or a script without spaces is that long."""
         question, limit = question[-MAX_QUESTION_CHARACTERS:], self._model.config.window_tokens // 2
         while len(self._processor.tokenizer.tokenize(question, split_special_tokens=True)) > limit * 0.8:
             question = question[len(question) // 4 + 1 :]
         return question
 
 
-def as_written_question(line: str, context: str) -> str:
-    """The reader learned on questions with capitals and a question mark, and finds no answer to many without them.
+def as_formal_question(line: str, context: str) -> str:
+    """Restore capitals and the question mark. The reader was trained with them, and often abstains without them.
 
-    >>> as_written_question("who built marn light", "The Marn Light was built in a light year.")
+    >>> as_formal_question("who built marn light", "The Marn Light was built in a light year.")
     'Who built Marn light?'
     """
     words = set(_WORD.findall(context))

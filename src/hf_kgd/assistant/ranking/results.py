@@ -1,4 +1,4 @@
-"""What the search hands on."""
+"""The result of ranking one query."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,8 +11,8 @@ from .reader import Span
 from .retriever import Hit
 
 
-class Place(NamedTuple):
-    """A sentence of a hit."""
+class SentenceRef(NamedTuple):
+    """A sentence of a retrieved passage, by its position there."""
 
     hit: Hit
     position: int
@@ -29,14 +29,14 @@ class Place(NamedTuple):
 @dataclass
 class Ranking:
     query: Query
-    follow_up: float  # the chance that the line goes on from the last
+    follow_up: float  # the probability that the question is a follow-up
     hits: list[Hit]  # the best first
     probabilities: list[np.ndarray] = field(default_factory=list)  # of each hit's sentences. The rest is "no answer".
-    spans: dict[Place, Span] = field(default_factory=dict)
-    window: dict[Place, float] = field(default_factory=dict)  # the first passage as shown, and those probabilities
-    confidence: float = 0.0  # the chance that the window answers
-    answer: tuple[int, int] | None = None  # in the best sentence's `plain` text, if we are sure of it
+    spans: dict[SentenceRef, Span] = field(default_factory=dict)
+    window: dict[SentenceRef, float] = field(default_factory=dict)  # the top passage, as it is shown
+    confidence: float = 0.0  # the probability that the window holds the answer
+    answer: tuple[int, int] | None = None  # in the best sentence's `plain` text, if it passes the threshold
 
     @property
-    def best(self) -> Place:
-        return Place(self.hits[0], int(self.probabilities[0].argmax()))
+    def best(self) -> SentenceRef:
+        return SentenceRef(self.hits[0], int(self.probabilities[0].argmax()))

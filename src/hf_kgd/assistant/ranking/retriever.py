@@ -1,4 +1,4 @@
-"""The passages that a query's words and meaning bring up, and how well each one and its sentences match."""
+"""Hybrid retrieval, by BM25 and by embeddings, and the match features of each passage and its sentences."""
 
 import math
 from collections import Counter
@@ -15,10 +15,10 @@ from ..indexing.index import Index
 from ..indexing.terms import terms
 from ..understanding.query import Probe, Query
 
-DEPTH = 16  # passages by words, and as many by meaning
-_MOST_POSTINGS = 30_000  # Commoner terms still count in a hit's score, but do not bring passages up.
-_MOST_EMBEDDED = 6  # in one turn, of the hits that the index has not embedded yet
-_K1, _B, _PASSAGE_TERMS, _SENTENCE_TERMS = 1.2, 0.75, 55, 11  # BM25's constants, and the usual lengths
+DEPTH = 16  # passages by BM25, and as many by embedding
+_MAX_POSTINGS = 30_000  # More frequent terms count in a hit's score, but retrieve no passages.
+_MAX_EMBEDDED_PER_TURN = 6  # of the hits that the index has not embedded yet
+_K1, _B, _PASSAGE_TERMS, _SENTENCE_TERMS = 1.2, 0.75, 55, 11  # BM25's constants, and the average lengths
 
 
 @dataclass(eq=False)
@@ -44,17 +44,17 @@ class Hit:
 
 
 def retrieve(query: Query, index: Index, depth: int = DEPTH) -> list[Hit]:
-    found = [_by_words(query.question.terms, index, depth), index.vectors.nearest(query.question.vector, depth)]
+    found = [_by_bm25(query.question.terms, index, depth), index.vectors.nearest(query.question.vector, depth)]
     if context := query.context:
         both = query.question.vector + context.vector
-        found += [_by_words(context.terms | query.question.terms, index, depth // 2)]
+        found += [_by_bm25(context.terms | query.question.terms, index, depth // 2)]
         found += [index.vectors.nearest(both, depth // 2)]
     if last := query.thread.entry:
         found.append([entry.id for entry in index.neighbours(last, 1, 2)])
     numbers = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*found))))
     entries = index.entries(numbers) or index.store.entries_after(0, depth)
     entries = [entry for entry in entries if entry.document in index.listings]  # Another process may be ahead of us.
-    vectors = index.vectors.of(entries, _MOST_EMBEDDED)
+    vectors = index.vectors.of(entries, _MAX_EMBEDDED_PER_TURN)
     return [
         _hit(query, own, index.listings[own.document].path, vectors[own.id]) for own in entries if own.id in vectors
     ]
@@ -73,22 +73,22 @@ def match(probe: Probe, entry: Entry, vectors: np.ndarray) -> tuple[dict[str, fl
     return passage, {"sentence_cosine": cosines[1:], "sentence_bm25": by_sentence}
 
 
-def bm25(idfs: Mapping[str, float], counts: Counter[str], usual_length: int) -> float:
-    """Divided by the root of the query's weight, so that long and short queries get scores of one scale."""
-    saturation = _K1 * (1 - _B + _B * counts.total() / usual_length)
+def bm25(idfs: Mapping[str, float], counts: Counter[str], average_length: int) -> float:
+    """Divided by the square root of the query's total IDF, so that long and short queries get scores of one scale."""
+    saturation = _K1 * (1 - _B + _B * counts.total() / average_length)
     score = sum(idf * counts[term] * (_K1 + 1) / (counts[term] + saturation) for term, idf in idfs.items())
     return score / math.sqrt(sum(idfs.values()) or 1)
 
 
 def coverage(idfs: Mapping[str, float], held: Any) -> float:
-    """The share of the terms that are held, by their weight."""
+    """The IDF-weighted share of the query's terms that are in `held`."""
     return sum(idf for term, idf in idfs.items() if term in held) / (sum(idfs.values()) or 1)
 
 
-def _by_words(idfs: Mapping[str, float], index: Index, count: int) -> list[int]:
+def _by_bm25(idfs: Mapping[str, float], index: Index, count: int) -> list[int]:
     rarest, postings = list[str](), 0
     for term in sorted(filter(index.frequency, idfs), key=index.frequency):
-        if (postings := postings + index.frequency(term)) > _MOST_POSTINGS and rarest:
+        if (postings := postings + index.frequency(term)) > _MAX_POSTINGS and rarest:
             break
         rarest.append(term)
     return index.store.best_by_bm25(rarest, count)

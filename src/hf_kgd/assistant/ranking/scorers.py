@@ -1,4 +1,4 @@
-"""The small fitted networks that weigh the evidence, and the file that holds them."""
+"""The small fitted networks that turn features into scores, and the file of their weights."""
 
 import json
 import re

@@ -1,6 +1,6 @@
-"""GNR's beam search, from passage to sentence to span. Each step costs more, and sees only what the last one kept.
+"""GNR's beam search, from passage to sentence to span. Each step costs more, and scores only the last one's beam.
 
-A path's score weighs the evidence of all its steps, and one softmax covers every path and "no answer".
+A path's score combines the features of all its steps. One softmax normalises it over every path and "no answer".
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from .cells import pick_cell
 from .confidence import answer_features, answerable_odds, confidence_features
 from .prior import add_history, gate_features
 from .reader import LOWEST_ODDS, Reader, Span
-from .results import Place, Ranking
+from .results import Ranking, SentenceRef
 from .retriever import DEPTH, Hit, retrieve
 from .scorers import Scorer, log_softmax, sigmoid
 from .superseded import is_superseded
@@ -27,7 +27,7 @@ from .window import best_window
 PASSAGE_BEAM, SENTENCE_BEAM, READER_BEAM = Limit(6, margin=5.5), Limit(5, margin=4.0), Limit(5, margin=3.5)
 SNIPPET_LENGTH, READING_LENGTH = 260, 460  # characters: of each passage for the reranker, and in all for the reader
 RERANKER_WEIGHT = 0.4  # against the prior's log-probability, while the beam is pruned
-FOLLOWS_UP, SURE_ANSWER = 0.5, 0.6  # thresholds of probabilities
+FOLLOWS_UP, ANSWER_THRESHOLD = 0.5, 0.6  # thresholds of probabilities
 
 
 @dataclass
@@ -55,19 +55,19 @@ class Ranker:
         query, follow_up, hits = candidates.query, candidates.follow_up, candidates.hits
         if not hits:
             return candidates
-        kept = [hits[place] for place in _survivors([hit.features["passage_prior"] for hit in hits], beam)]
+        kept = [hits[place] for place in _prune([hit.features["passage_prior"] for hit in hits], beam)]
         scores = self._rerank_passages(query, follow_up, kept)
         scores = self._rerank_sentences(query, scores)
         ranking = Ranking(query, follow_up, hits, spans=self._read(query, kept, scores))
         # A reader that cannot abstain says nothing on whether there is an answer, and only marks the span.
         variant = "" if self.reader and self.reader.can_abstain else "_without_reader"
-        normalise(ranking, self.scorers[f"path{variant}"])
+        normalise_paths(ranking, self.scorers[f"path{variant}"])
         features = confidence_features(ranking, answerable_odds(query, self.scorers))
         ranking.confidence = sigmoid(self.scorers[f"confidence{variant}"](features))
         ranking.answer = self._answer(ranking) if self.reader else None
         return ranking
 
-    def _rerank_passages(self, query: Query, follow_up: float, hits: list[Hit]) -> dict[Place, float]:
+    def _rerank_passages(self, query: Query, follow_up: float, hits: list[Hit]) -> dict[SentenceRef, float]:
         has_context = follow_up > FOLLOWS_UP and not query.features["fragment"]
         question = f"{query.thread.topic} {query.completed}" if has_context else query.completed
         logits = self.reranker(question, [_snippet(hit) for hit in hits])
@@ -81,26 +81,26 @@ class Ranker:
                 "passage_score": score,
             }
         return {
-            Place(hit, position): hit.features["passage_score"] + prior
+            SentenceRef(hit, position): hit.features["passage_score"] + prior
             for hit in hits
             for position, prior in enumerate(hit.sentences["sentence_prior"] + hit.penalty)
         }
 
-    def _rerank_sentences(self, query: Query, scores: dict[Place, float]) -> dict[Place, float]:
-        places = _best_places(scores, SENTENCE_BEAM)
+    def _rerank_sentences(self, query: Query, scores: dict[SentenceRef, float]) -> dict[SentenceRef, float]:
+        places = _best_sentences(scores, SENTENCE_BEAM)
         texts = [
             titled(place.hit.entry.titles[-1:], " ".join(own.plain for own in _with_lead_in(place))) for place in places
         ]
         logits = dict(zip(places, self.reranker(query.completed, texts), strict=True))
-        _add_evidence({place.hit for place in scores}, "sentence_reranker", logits)
+        _add_logit_features({place.hit for place in scores}, "sentence_reranker", logits)
         return {place: scores[place] + RERANKER_WEIGHT * logit for place, logit in logits.items()}
 
-    def _read(self, query: Query, hits: list[Hit], scores: dict[Place, float]) -> dict[Place, Span]:
+    def _read(self, query: Query, hits: list[Hit], scores: dict[SentenceRef, float]) -> dict[SentenceRef, Span]:
         if self.reader is None:
             return {}
-        chosen = list[Place]()
-        for place in _best_places(scores, READER_BEAM):
-            more = [*dict.fromkeys([*chosen, *_with_lead_in(place), *_introduced(place)])]
+        chosen = list[SentenceRef]()
+        for place in _best_sentences(scores, READER_BEAM):
+            more = [*dict.fromkeys([*chosen, *_with_lead_in(place), *_sentences_under(place)])]
             if not chosen or sum(len(own.plain) for own in more) <= READING_LENGTH:
                 chosen = more
         chosen.sort(key=lambda place: (place.hit.entry.id, place.position))
@@ -108,7 +108,7 @@ class Ranker:
         odds = {
             own: max(span.odds, LOWEST_ODDS) if span else LOWEST_ODDS for own, span in zip(chosen, found, strict=True)
         }
-        _add_evidence({*hits}, "reader", odds)
+        _add_logit_features({*hits}, "reader", odds)
         return {place: span for place, span in zip(chosen, found, strict=True) if span}
 
     def _answer(self, ranking: Ranking) -> tuple[int, int] | None:
@@ -119,11 +119,11 @@ class Ranker:
             return cell
         if not offsets or is_superseded(ranking.query.completed, best.plain, *offsets):
             return None
-        return offsets if features and sigmoid(self.scorers["answer"](features)) >= SURE_ANSWER else None
+        return offsets if features and sigmoid(self.scorers["answer"](features)) >= ANSWER_THRESHOLD else None
 
 
-def normalise(ranking: Ranking, scorer: Scorer) -> None:
-    """Order the hits by the probability of their paths. Those that left the beam have none, and follow."""
+def normalise_paths(ranking: Ranking, scorer: Scorer) -> None:
+    """Normalise the paths' scores globally, and sort the hits by probability. Pruned hits get 0, and come last."""
     beam = [hit for hit in ranking.hits if hit.is_reranked]
     dropped = [hit for hit in ranking.hits if not hit.is_reranked]
     scores = {hit: scorer(hit.features | hit.sentences) + hit.penalty for hit in beam}
@@ -135,13 +135,13 @@ def normalise(ranking: Ranking, scorer: Scorer) -> None:
     ranking.window = best_window(ranking)
 
 
-def _survivors(scores: Sequence[float], limit: Limit) -> list[int]:
+def _prune(scores: Sequence[float], limit: Limit) -> list[int]:
     return keep_best(torch.tensor([scores]), limit)[1][0].tolist()
 
 
-def _best_places(scores: dict[Place, float], limit: Limit) -> list[Place]:
+def _best_sentences(scores: dict[SentenceRef, float], limit: Limit) -> list[SentenceRef]:
     places = [*scores]
-    return [places[number] for number in _survivors([*scores.values()], limit)]
+    return [places[number] for number in _prune([*scores.values()], limit)]
 
 
 def _snippet(hit: Hit) -> str:
@@ -154,28 +154,30 @@ def _snippet(hit: Hit) -> str:
     return titled(hit.entry.titles[-3:], " ".join(texts[position] for position in sorted(kept)))
 
 
-def _with_lead_in(place: Place) -> list[Place]:
-    """The sentence after any that it cannot be understood without: its lead-in, or the question that it answers."""
+def _with_lead_in(place: SentenceRef) -> list[SentenceRef]:
+    """The sentence, preceded by the one that it depends on: its list's lead-in, or the FAQ question that it answers."""
     hit, first = place.hit, place.hit.entry.passage.nodes[0].number
     if place.position and hit.sentences["asks"][place.position - 1]:
-        return [Place(hit, place.position - 1), place]
+        return [SentenceRef(hit, place.position - 1), place]
     lead_in = place.node.lead_in
-    return [Place(hit, lead_in - first), place] if lead_in is not None and lead_in >= first else [place]
+    return [SentenceRef(hit, lead_in - first), place] if lead_in is not None and lead_in >= first else [place]
 
 
-def _introduced(place: Place) -> list[Place]:
-    """The first sentences under a lead-in or a question, which hold no answer themselves."""
-    following = [Place(place.hit, own) for own in range(len(place.hit.entry.passage.nodes))][place.position + 1 :]
+def _sentences_under(place: SentenceRef) -> list[SentenceRef]:
+    """The first sentences under a lead-in or a question, since neither holds an answer itself."""
+    following = [SentenceRef(place.hit, own) for own in range(len(place.hit.entry.passage.nodes))][place.position + 1 :]
     if place.hit.sentences["asks"][place.position]:
         return following[:1]
     return [own for own in following[:2] if own.node.lead_in == place.node.number and place.plain.endswith(":")]
 
 
-def _add_evidence(hits: set[Hit], name: str, logits: dict[Place, float]) -> None:
-    """A network's log-odds as features, also of the sentences and passages that it did not see."""
+def _add_logit_features(hits: set[Hit], name: str, logits: dict[SentenceRef, float]) -> None:
+    """A network's logits as features: the value, its gap to the best (`_lag`), and whether it was scored (`_seen`)."""
     best = max(logits.values())
     for hit in hits:
-        own = np.array([logits.get(Place(hit, position), np.nan) for position in range(len(hit.entry.passage.nodes))])
+        own = np.array(
+            [logits.get(SentenceRef(hit, position), np.nan) for position in range(len(hit.entry.passage.nodes))]
+        )
         seen = ~np.isnan(own)
         hit.sentences |= {name: np.nan_to_num(own), f"{name}_lag": np.nan_to_num(own - best), f"{name}_seen": seen}
         hit.features |= {

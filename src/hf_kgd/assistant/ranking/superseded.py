@@ -1,4 +1,4 @@
-"""Values that their own sentence says no longer hold. The reader takes the one nearest to the question's words."""
+"""Outdated values, as in "it was 8, but now it is 9". The reader takes whichever is nearer the question's words."""
 
 import re
 

@@ -100,7 +100,7 @@ def chat_turns(chat: Chat, references: dict[int, References]) -> list[dict[str, 
 def _labels(pool: Pool, span: str, reply: str, document: int | None) -> list[int]:
     if not span.strip():
         return [-1]
-    return pool.holding(span, reply, document) or ([-1] if document == NOTHING else pool.nearest(span, document))
+    return pool.covering(span, reply, document) or ([-1] if document == NOTHING else pool.nearest(span, document))
 
 
 def split_of(name: str) -> str | None:

@@ -35,10 +35,12 @@ class Pool:
         self.entries = list(entries)
         self._words = [_words(entry.text) for entry in self.entries]
         # Spans were copied by hand: their case, spacing and punctuation vary, and some begin or end inside a word.
-        self._by_words = _Stream(self.entries, ["".join(f"<{word}>" for word in words) for words in self._words])
-        self._by_letters = _Stream(self.entries, ["".join(words) for words in self._words])
+        self._by_words = _ConcatenatedEntries(
+            self.entries, ["".join(f"<{word}>" for word in words) for words in self._words]
+        )
+        self._by_letters = _ConcatenatedEntries(self.entries, ["".join(words) for words in self._words])
 
-    def holding(self, span: str, reply: str, document: int | None = None) -> list[int]:
+    def covering(self, span: str, reply: str, document: int | None = None) -> list[int]:
         """The fewest consecutive entries that hold `span`, or none.
 
         Those in `document` come first. A tie goes to an entry that is the span itself, then to the one most like
@@ -67,7 +69,7 @@ class Pool:
         return [overlaps.index(best)] if best[0] else []
 
 
-class _Stream:
+class _ConcatenatedEntries:
     """The entries' keys as one string, which no span crosses from one part into the next."""
 
     def __init__(self, entries: list[Entry], keys: list[str]) -> None:

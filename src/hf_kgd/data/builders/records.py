@@ -21,9 +21,9 @@ _MAY_FOLLOW = {"": "[v", "[": "v]", "v": ",]", ",": "v"}
 
 
 class Layout(BaseModel):
-    """A record of an official file. Numbers stand for their text."""
+    """A record of an official file. A number is accepted where text is expected."""
 
-    # With a length to check, pydantic also refuses half of a character, which Parquet cannot store.
+    # With a length to check, pydantic also refuses a lone surrogate, which Parquet cannot store.
     model_config = ConfigDict(coerce_numbers_to_str=True, str_max_length=MAX_RECORD_CHARACTERS)
 
 

@@ -24,7 +24,7 @@ SplitRule = Callable[[str], str | None]  # from a file's name to the split that 
 
 _DATA_FILE = re.compile(r"[^.].*\.(?:jsonl?|ndjson|parquet)(?:\.(?:gz|bz2|xz|zst))?", re.IGNORECASE)
 _TAR = re.compile(r"\.(?:tgz|tar(?:\.(?:gz|bz2|xz))?)$", re.IGNORECASE)
-_DAMAGE = (*READ_ERRORS, tarfile.TarError)
+_ARCHIVE_ERRORS = (*READ_ERRORS, tarfile.TarError)
 _SPLIT_WORDS = {
     "train": {"train", "training"},
     "validation": {"valid", "validation", "val", "dev"},
@@ -50,7 +50,7 @@ class SourceFile:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """Its bytes, unpacked as they are read."""
-        with _naming_damage(self), ExitStack() as stack:
+        with _reporting_damage(self), ExitStack() as stack:
             raw: Any
             if self.member is None:
                 raw = self.path.open("rb")
@@ -148,7 +148,7 @@ def sha256(path: Path) -> str:
 
 def _members(path: Path) -> list[str]:
     logger.info(f"Checking {path}")
-    with _naming_damage(path):
+    with _reporting_damage(path):
         if path.suffix.lower() == ".zip":
             with ZipFile(path) as zipped:
                 return zipped.namelist()
@@ -164,11 +164,11 @@ def _members(path: Path) -> list[str]:
 
 
 @contextmanager
-def _naming_damage(file: object) -> Iterator[None]:
+def _reporting_damage(file: object) -> Iterator[None]:
     try:
         yield
     except PermissionError:
         raise InputError(f"{file} cannot be read: permission denied. Change its permissions.") from None
-    except _DAMAGE as error:
+    except _ARCHIVE_ERRORS as error:
         cause = first_line(error).rstrip(":")
         raise InputError(f"{file} is truncated or damaged: {cause}. Download or copy it again.") from None

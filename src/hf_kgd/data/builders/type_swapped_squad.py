@@ -21,7 +21,7 @@ from .base import SourceBuilder, SourceConfig
 from .sources import SourceFile, download, find_splits, plain_split
 
 _OFFICIAL = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
-_MARKS_OF_DATASETS = ("dataset_dict.json", "state.json", "data/*.parquet")
+_DATASETS_FOLDER_FILES = ("dataset_dict.json", "state.json", "data/*.parquet")
 
 
 @dataclass
@@ -94,7 +94,7 @@ class TypeSwappedSquadBuilder(SourceBuilder):
             paths = download(download_manager, self.DOWNLOADS)
             return {split: SourceFile(path) for split, path in zip(self.SPLITS, paths, strict=False)}
         path = Path(source)
-        if not (any(any(path.glob(mark)) for mark in _MARKS_OF_DATASETS) if path.exists() else is_hub_id(source)):
+        if not (any(any(path.glob(mark)) for mark in _DATASETS_FOLDER_FILES) if path.exists() else is_hub_id(source)):
             return find_splits(path, plain_split)
         names = split_names(source)
         found = {plain_split(name): f"{source}:{name}" for name in names}

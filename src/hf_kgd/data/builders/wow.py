@@ -63,7 +63,7 @@ def wizard_turns(conversation: Conversation, parlai_turns: bool = False) -> list
         pool = [{"title": title, "text": text} for title, sentences in passages.items() for text in sentences]
         turn = {"user": " ".join(said), "response": utterance.text, "knowledge": pool}
         turns.append({**turn, "labels": _labels(utterance, pool), "references": []})
-        # Only now: these were retrieved from the reply, and would give it away in its own pool.
+        # Added after the turn: these passages were retrieved with the reply, and would leak it into its own pool.
         said, from_wizard = [], utterance.retrieved_passages
     return turns[:-1] if parlai_turns and turns and conversation.dialog[0].is_wizard else turns
 

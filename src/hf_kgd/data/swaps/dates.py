@@ -5,7 +5,7 @@ from typing import Any
 
 import regex
 
-from .english import FUNCTION_WORDS, in_case_of
+from .english import FUNCTION_WORDS, match_case
 from .sample import Entity, Sample, Span, word_after, word_before
 
 MAX_YEAR_SHIFT = 40
@@ -122,7 +122,7 @@ def _months(found: list[Any]) -> list[Entity]:
         name = _MONTHS[month]
         if old.capitalize() not in _MONTHS and name != "May":
             name = name[:3] + "." * old.endswith(".")
-        return in_case_of(old, name)
+        return match_case(old, name)
 
     steps = [step for step in range(-11, 12) if all(fits(match, _month(match) + step) for match in found)]
     spans = [match.span("month") for match in found]
@@ -158,7 +158,7 @@ def _weekdays(sample: Sample) -> list[Entity]:
             return []  # Good Friday, the Sunday Times
 
     def spell(old: str, step: int) -> str:
-        return in_case_of(old, _WEEKDAYS[(_WEEKDAYS.index(old.casefold().capitalize()) + step) % 7])
+        return match_case(old, _WEEKDAYS[(_WEEKDAYS.index(old.casefold().capitalize()) + step) % 7])
 
     spans = [match.span() for match in found]
     return _moving("weekday", spans, range(1, 7), lambda step: [spell(match.group(), step) for match in found])

@@ -13,7 +13,7 @@ _VOWEL_SOUND = regex.compile(
     r"(?!Eu|U[bkgnrst][aeiour]|U\p{Lu}|U\.)[AEIOU]|[aeio]|[FHLMNRSX][\p{Lu}.]|8|1[18](?:\d\d)?(?!\d)"
 )
 
-FUNCTION_WORDS, TITLES, MALE, FEMALE, HEADS, ONE_OF_A_KIND, UNITS, STATES, CITIES = (
+FUNCTION_WORDS, TITLES, MALE, FEMALE, HEADS, UNSWAPPABLE_NAMES, UNITS, STATES, CITIES = (
     frozenset(_LISTS[name].split(", "))
     for name in ("function_words", "titles", "male", "female", "heads", "one_of_a_kind", "units", "states", "cities")
 )
@@ -46,7 +46,7 @@ REGIONS = _regions()
 
 
 def fold(text: str) -> str:
-    """Without case and accents, and as long as it was.
+    """In lower case and without accents, at the same length, so that offsets hold.
 
     >>> fold("Beyonc\xe9's")
     "beyonce's"
@@ -67,9 +67,9 @@ def takes_an(text: str) -> bool:
     return bool(_VOWEL_SOUND.match(fold(text[0]).upper() + text[1:] if text[0].isupper() else text))
 
 
-def in_case_of(model: str, word: str) -> str:
+def match_case(model: str, word: str) -> str:
     """
-    >>> in_case_of("MAY", "June"), in_case_of("may", "June"), in_case_of("Two", "six")
+    >>> match_case("MAY", "June"), match_case("may", "June"), match_case("Two", "six")
     ('JUNE', 'june', 'Six')
     """
     return word.upper() if model.isupper() else word.lower() if model.islower() else word.capitalize()

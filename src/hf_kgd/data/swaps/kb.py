@@ -8,7 +8,7 @@ import regex
 
 from ...models.deeptype.knowledge_base import INSTANCE_OF, KnowledgeBase
 from .english import FUNCTION_WORDS, WORD
-from .names import Mention, Name, person, things
+from .names import Mention, Name, non_person_names, person
 from .sample import word_before
 
 MIN_SHARE = 0.7  # of a name's links that must go to entities of one type
@@ -59,18 +59,18 @@ class KnowledgeBaseFinder:
                 anchors = self._kb.anchors(phrases)
                 size = max((size for size, phrase in enumerate(phrases, 1) if anchors[phrase].links), default=0)
                 if size and (phrase := phrases[size - 1]).lower() not in common and (root := self._class_of(phrase)):
-                    is_person = self._holds_people(root)
+                    is_person = self._is_person_class(root)
                     if not is_person or word_before(context, start).lower() != "the":  # "the Hongwu Emperor"
                         mentions.append(Mention(start, start + len(phrase), root, is_person))
                 first += size or 1
         return mentions
 
     def more_names(self, types: list[str]) -> Iterator[Name]:
-        of_people = set(filter(self._holds_people, types))
+        of_people = set(filter(self._is_person_class, types))
         for root, title in self._kb.instances(types) if types else ():
             text = _QUALIFIER.sub("", title)
             if root not in of_people:
-                yield from things(text, root, article=" of " in text)
+                yield from non_person_names(text, root, article=" of " in text)
             elif name := person(text, root):
                 yield name
 
@@ -84,6 +84,6 @@ class KnowledgeBaseFinder:
                 return root
         return None
 
-    def _holds_people(self, root: str) -> bool:
+    def _is_person_class(self, root: str) -> bool:
         ancestors = {root, *(above.root for above in self._kb.types([root])[root] if above.relation != INSTANCE_OF)}
         return any(regex.split(r"[:/]", ancestor)[-1].lower() in _PEOPLE for ancestor in ancestors)

@@ -1,4 +1,4 @@
-"""Every mention of a name in a row, or the finding that some mention would be missed."""
+"""Finding every mention of a name in a row. A name is not swapped if some mention might be missed."""
 
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
@@ -10,8 +10,8 @@ from .english import FUNCTION_WORDS, REGIONS, WORD, fold
 from .names import Kind, Name, gender_of_pronouns, stands_alone
 from .sample import Entity, Sample, Span
 
-_MISSPELLED = 0.75  # difflib's ratio
-_ENOUGH = 8  # names of one shape, to draw from those alone
+_MISSPELLING_RATIO = 0.75  # difflib's ratio
+_MIN_SAME_SHAPE = 8  # names of one shape, to draw from those alone
 
 
 class Replacements:
@@ -34,10 +34,10 @@ class Replacements:
                 self.add([Name(name.parts[-1], Kind(name.kind.type, ("*",)), name.parts[-1:], name.gender)])
 
     def like(self, name: Name) -> list[Name]:
-        if name.gender is None and len(alike := self._names.get((name.kind, name.shape), [])) >= _ENOUGH:
+        if name.gender is None and len(alike := self._names.get((name.kind, name.shape), [])) >= _MIN_SAME_SHAPE:
             return alike
         same = self._names.get((name.kind, name.gender or None), [])
-        # With nobody else of this gender, take someone of whom the text gave no sign.
+        # With nobody else of this gender, take someone whose gender is unknown.
         return same if len(same) > 1 or not name.gender else [*same, *self._names.get((name.kind, ""), [])]
 
 
@@ -57,11 +57,11 @@ def _entity(sample: Sample, name: Name, found: dict[Span, int], replacements: Re
         if any(word in sample.words or word in used for word in words) or _alias_occurs(sample, new, ()):
             return None
         used.update(words)
-        shouts = [
+        in_capitals = [
             sample.text[slice(*span)].isupper() and not name.parts[part].isupper() for span, part in found.items()
         ]
         parts = (new.parts[part] for part in found.values())
-        return [part.upper() if shout else part for part, shout in zip(parts, shouts, strict=True)]
+        return [part.upper() if shout else part for part, shout in zip(parts, in_capitals, strict=True)]
 
     return Entity(name.kind.type, list(found), draw)
 
@@ -75,7 +75,7 @@ def _mentions(sample: Sample, name: Name) -> dict[Span, int]:
             end = start + len(key)
             if not sample.folded.startswith(key, start) or WORD.match(sample.folded, end):
                 continue
-            # Questions are typed in haste, but in a context "turkey" is the bird.
+            # A question may write a name in lower case, but in a context "turkey" is the bird.
             if sample.text[start].islower() and (start < sample.question_start or key in FUNCTION_WORDS or key == "us"):
                 return {}
             if not stands_alone(sample.text, start, end, WORD.findall(name.text), name.gender is not None):
@@ -84,7 +84,7 @@ def _mentions(sample: Sample, name: Name) -> dict[Span, int]:
     covered = {offset for span in found for offset in range(*span)}
     if len(covered) < sum(end - start for start, end in found):
         return {}
-    return {} if _alias_occurs(sample, name, covered) or _is_echoed(sample, name, covered) else found
+    return {} if _alias_occurs(sample, name, covered) or _has_unmatched_variant(sample, name, covered) else found
 
 
 def _own_words(name: Name) -> set[str]:
@@ -109,7 +109,7 @@ def _alias_occurs(sample: Sample, name: Name, covered: Iterable[int]) -> bool:
     return any(match.start() not in covered for match in matches)
 
 
-def _is_echoed(sample: Sample, name: Name, covered: set[int]) -> bool:
+def _has_unmatched_variant(sample: Sample, name: Name, covered: set[int]) -> bool:
     """Whether a word of the name is left over, or one made from it ("Parisian"), or a misspelling in the question."""
     for own in _own_words(name):
         for word, spans in sample.words.items():
@@ -122,6 +122,6 @@ def _is_echoed(sample: Sample, name: Name, covered: set[int]) -> bool:
             is_derived = word.startswith(own[: max(4, min(len(word), len(own)) - 3)])
             if word == own or (is_derived and (only_asked or any(sample.text[start].isupper() for start in left))):
                 return True
-            if only_asked and SequenceMatcher(None, word, own).ratio() >= _MISSPELLED:
+            if only_asked and SequenceMatcher(None, word, own).ratio() >= _MISSPELLING_RATIO:
                 return True
     return False

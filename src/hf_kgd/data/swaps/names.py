@@ -1,4 +1,4 @@
-"""The names of a paragraph, and which can stand in for which."""
+"""The names of a paragraph, and which of them can replace which."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from .english import CITIES, FEMALE, FUNCTION_WORDS, HEADS, MALE, ONE_OF_A_KIND, REGIONS, STATES, TITLES
+from .english import CITIES, FEMALE, FUNCTION_WORDS, HEADS, MALE, REGIONS, STATES, TITLES, UNSWAPPABLE_NAMES
 from .sample import word_after, word_before
 
 PERSON, PLACE, ORGANISATION, OTHER = "person", "place", "organisation", "other name"
@@ -25,7 +25,7 @@ _PHRASE_END = regex.compile(r"\s?[,.;:)]|['\u2019]s|\Z")
 
 
 class Mention(NamedTuple):
-    """A name as a finder saw it."""
+    """A name's span and type, from the NER model or the knowledge base."""
 
     start: int
     end: int
@@ -64,7 +64,7 @@ class Name(NamedTuple):
         return ("several words" if " " in part else "one word") + " in -s" * part.endswith("s")
 
 
-def describe(context: str, mentions: Sequence[Mention]) -> list[Name]:
+def swappable_names(context: str, mentions: Sequence[Mention]) -> list[Name]:
     """The names that are safe to swap, the longest first."""
     by_text: dict[str, list[Mention]] = {}
     for mention in mentions:
@@ -77,7 +77,7 @@ def describe(context: str, mentions: Sequence[Mention]) -> list[Name]:
         is_whole = any(stands_alone(context, start, end, (), first.is_person) for start, end, *_ in own)
         if not is_whole or len({mention.type for mention in own}) > 1 or text in short_forms:
             continue
-        if text.lower() in ONE_OF_A_KIND:
+        if text.lower() in UNSWAPPABLE_NAMES:
             continue
         if first.is_person:
             name = person(text, first.type)
@@ -86,12 +86,12 @@ def describe(context: str, mentions: Sequence[Mention]) -> list[Name]:
                 names.append(name._replace(gender=next(iter(votes)) if len(votes) == 1 else ""))
                 short_forms.update(name.parts)
         else:
-            names += things(text, first.type, _takes_article(context, own))
+            names += non_person_names(text, first.type, _takes_article(context, own))
     return names
 
 
 def stands_alone(text: str, start: int, end: int, own_words: Iterable[str], is_person: bool) -> bool:
-    """Whether the span is no piece of a longer name, as "York" is of "New York Times"."""
+    """Whether the span is a whole name, and not part of a longer one, as "York" is of "New York Times"."""
     before, after = word_before(text, start), word_after(text, end)
     if text[start - 1 : start].isalpha() and text[start - 1].isascii():
         return False
@@ -121,10 +121,10 @@ def person(text: str, type_: str) -> Name | None:
     return Name(" ".join(words), Kind(type_, frame, "monarch" * is_monarch), parts, "")
 
 
-def things(text: str, type_: str, article: bool | None) -> Iterator[Name]:
-    """The ways to swap a name that is no person's, the best first. `article` is None if unknown.
+def non_person_names(text: str, type_: str, article: bool | None) -> Iterator[Name]:
+    """The ways to swap a name that is not a person's, the best first. `article` is None if unknown.
 
-    >>> [name[1:3] for name in things("University of San Marcos", "organisation", True)]
+    >>> [name[1:3] for name in non_person_names("University of San Marcos", "organisation", True)]
     [(Kind(type='organisation', frame=('University', 'of', '*'), form='the'), ('San Marcos',))]
     """
     is_coarse = type_ in (PLACE, ORGANISATION, OTHER)  # as a NER model's types are, and a knowledge base's are not
@@ -147,7 +147,7 @@ def things(text: str, type_: str, article: bool | None) -> Iterator[Name]:
         return
     if "and" in words and is_coarse:  # A NER model often joins two names.
         return
-    if has_head and len(parts) == 1 and parts[0].lower() not in ONE_OF_A_KIND:
+    if has_head and len(parts) == 1 and parts[0].lower() not in UNSWAPPABLE_NAMES:
         frame = tuple(word for stays, run in runs for word in (run if stays else [_SLOT]))
         yield Name(text, Kind(type_, frame, "the" if article and is_coarse else ""), parts)
     if parts and article is not None and not (is_coarse and (has_head or type_ == OTHER)):

@@ -1,4 +1,4 @@
-"""Quantities. A new one has the old one's digits and roundness, and stays on the same side of those around it."""
+"""Quantities. A replacement keeps the number of digits, the roundness, and its order among nearby numbers."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -8,7 +8,7 @@ from typing import Any
 import regex
 
 from .dates import date_spans
-from .english import FUNCTION_WORDS, UNITS, in_case_of
+from .english import FUNCTION_WORDS, UNITS, match_case
 from .sample import Entity, Sample, word_after, word_before
 
 _NEAR = 200  # characters within which two numbers may be compared, or form a range
@@ -20,7 +20,7 @@ _NUMBER = regex.compile(
 )
 _CODE_BEFORE = regex.compile(r"(?<=[\p{Latin}#:/\[^]|\p{L}-|\d[.,]|(?<!\p{L})\.)")
 _CODE_AFTER = regex.compile(r"[\p{Latin}/\]\xb0\u2032\u2044]|[.,:]\d|\s?(?:[ap]\.?m\b|[AP]M\b|o'clock)|\s\d")
-# "5 miles (8 km)", "one in four (25%)": the same amount twice, which two draws would set at odds.
+# "5 miles (8 km)", "one in four (25%)": the same amount twice, which two independent draws would make inconsistent.
 _RESTATED = regex.compile(
     rf"(?:{_NUMBER.pattern})(?:(?: ?[-\u2013] ?| (?:to|and|in) )(?:{_NUMBER.pattern}))?"
     r"[^\s\d()]{0,12}(?:\s[^\s\d(),.;]{1,15}){0,3}"
@@ -46,8 +46,12 @@ def find_quantities(sample: Sample, everywhere: bool) -> Iterator[Entity]:
             nearby.setdefault(match.start() // _NEAR, set()).add(value)
     for value, found in by_value.items():
         spans = [match.span() for match in found]
-        # Of 0 and 1 the noun's number would change, and 100 is often the whole.
-        if value in (0, 1, 100) or not (everywhere or sample.in_focus(spans)) or not all(map(_is_quantity, found)):
+        # Swapping 0 or 1 would change the noun's plural, and 100 often means 100%.
+        if (
+            value in (0, 1, 100)
+            or not (everywhere or sample.in_question_or_answer(spans))
+            or not all(map(_is_quantity, found))
+        ):
             continue
         if any(start in restated for start, _ in spans):
             continue
@@ -104,5 +108,5 @@ def _spell(old: str, value: Decimal) -> str:
     ('980.50', '3100', 'Three')
     """
     if old.isalpha():
-        return in_case_of(old, _WORDS[int(value)])
+        return match_case(old, _WORDS[int(value)])
     return f"{value:{',' * (',' in old)}.{len(old.partition('.')[2])}f}"

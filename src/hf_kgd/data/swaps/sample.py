@@ -28,7 +28,7 @@ class Edit(NamedTuple):
 
 
 class Entity(NamedTuple):
-    """Places that must change together."""
+    """The mentions of one entity, which must change together."""
 
     type: str
     spans: Sequence[Span]
@@ -58,14 +58,14 @@ class Sample:
             words.setdefault(word.group(), []).append(word.span())
         return words
 
-    def in_focus(self, spans: Iterable[Span]) -> bool:
+    def in_question_or_answer(self, spans: Iterable[Span]) -> bool:
         """Whether the question or an answer holds any of them."""
         return any(left <= start and end <= right for start, end in spans for left, right in self.focus)
 
     def splits_an_answer(self, spans: Iterable[Span]) -> bool:
         return any(start < edge < end for start, end in spans for answer in self.answers for edge in answer)
 
-    def reads_well(self, edit: Edit) -> bool:
+    def is_grammatical(self, edit: Edit) -> bool:
         """Whether "a" or "an" before the edit, and an apostrophe after it, are still right."""
         if _INDEFINITE_ARTICLE.match(self.text, edit.start) and takes_an(edit.new) != takes_an(self.old(edit)):
             return False
@@ -106,7 +106,7 @@ class Sample:
 
 
 def word_before(text: str, start: int) -> str:
-    """The word that only a space or a hyphen parts from `start`, or ""."""
+    """The word before `start`, if only a space or a hyphen separates them, or ""."""
     return match[1] if (match := _WORD_BEFORE.match(text, start)) else ""
 
 

@@ -18,7 +18,7 @@ from ...errors import InputError
 from ..squad import Row, check_questions
 from .dates import find_dates
 from .name_swaps import Replacements, find_names
-from .names import Mention, Name, describe
+from .names import Mention, Name, swappable_names
 from .ner import NerFinder
 from .offsets import exact_offsets
 from .quantities import find_quantities
@@ -27,10 +27,10 @@ from .sample import Edit, Entity, Sample
 DEFAULT_NER_MODEL = "dslim/bert-base-NER"
 
 _MIN_PARAGRAPHS = 50  # read before the first swap, to have names to choose from
-_TRIES = 10  # to find an entity a replacement that fits
-# Draws in a row that give nothing new, before a question is given up. The more it has given, the rarer the rest.
+_TRIES = 10  # to find a grammatical replacement for an entity
+# Consecutive duplicate draws before a question is dropped. It grows with the rows drawn, as new ones get rarer.
 _PATIENCE, _PATIENCE_PER_ROW, _MAX_PATIENCE = 20, 10, 2_000
-_PARAGRAPHS_PER_PROCESS = 200  # that repay the time it takes to start
+_PARAGRAPHS_PER_PROCESS = 200  # the fewest that justify a process's start-up time
 _MAX_PROCESSES = 4  # unless asked for more: each holds a copy of the model
 
 
@@ -98,7 +98,7 @@ class TypeSwaps:
         unread = random.sample(list(self._paragraphs), len(self._paragraphs))
         usable: list[Row] = []
         types: set[str] = set()
-        # First each question once, so that no paragraph is read in vain.
+        # First swap each question once, so that every analysed paragraph is used.
         while unread and len(swapped) < num_swaps:
             is_first = len(unread) == len(self._paragraphs)
             batch = self._take(unread, num_swaps - len(swapped), _MIN_PARAGRAPHS if is_first else 1)
@@ -112,7 +112,7 @@ class TypeSwaps:
                 if len(swapped) < num_swaps and (entities := self._entities(sample := Sample(row), row, replacements)):
                     usable.append(row)
                     keep(row, _swap(sample, entities, random))
-        # Then a small source gives its questions again, as long as new rows come of them.
+        # Then, for a small source, reuse the questions for as long as they yield new rows.
         while usable and len(swapped) < num_swaps:
             rows, usable = usable, []
             share = max(1, (num_swaps - len(swapped)) // len(rows))
@@ -141,7 +141,7 @@ class TypeSwaps:
     def _analyse(self, contexts: list[str]) -> None:
         new = [context for context in contexts if context not in self._names]
         for context, mentions in zip(new, _progress(self._mentions(new), "Finding names", len(new)), strict=True):
-            self._names[context] = describe(context, mentions)
+            self._names[context] = swappable_names(context, mentions)
 
     def _mentions(self, contexts: list[str]) -> Iterator[list[Mention]]:
         affordable = min(_MAX_PROCESSES, os.cpu_count() or 1, len(contexts) // _PARAGRAPHS_PER_PROCESS)
@@ -165,8 +165,8 @@ class TypeSwaps:
         ]
         found = [entity for entity in found if min(entity.spans)[0] < sample.question_start]
         found = [entity for entity in found if not sample.splits_an_answer(entity.spans)]
-        in_focus = [entity for entity in found if sample.in_focus(entity.spans)]
-        return found if self._swap_all and in_focus else in_focus
+        relevant = [entity for entity in found if sample.in_question_or_answer(entity.spans)]
+        return found if self._swap_all and relevant else relevant
 
 
 def _swap(sample: Sample, entities: Sequence[Entity], random: Random) -> Row | None:
@@ -179,10 +179,10 @@ def _swap(sample: Sample, entities: Sequence[Entity], random: Random) -> Row | N
         for _ in range(_TRIES if edited.isdisjoint(offsets) else 0):
             texts = entity.draw(random, with_this := set(used))
             own = [Edit(*span, text, entity.type) for span, text in zip(entity.spans, texts or (), strict=False)]
-            if own and all(map(sample.reads_well, own)):
+            if own and all(map(sample.is_grammatical, own)):
                 edits, used, edited = edits + own, with_this, edited | offsets
                 break
-    return sample.edited(edits) if sample.in_focus(edit[:2] for edit in edits) else None
+    return sample.edited(edits) if sample.in_question_or_answer(edit[:2] for edit in edits) else None
 
 
 def _make_finder(kb: str | Path | None, ner_model: str, device: str) -> Finder | None:

@@ -57,7 +57,9 @@ def build_from_dumps(
             _write_rows(scratch, texts, rows_staging)
         return write_knowledge_base(
             staging,
-            scratch.rows("SELECT anchor, coalesce(heir, entity), n FROM counts LEFT JOIN heirs USING (anchor, entity)"),
+            scratch.rows(
+                "SELECT anchor, coalesce(target, entity), n FROM counts LEFT JOIN moves USING (anchor, entity)"
+            ),
             chain(common_edges(), scratch.rows("FROM graph")),
             scratch.rows("SELECT item, title FROM titles SEMI JOIN kept ON entity = item"),
         )
@@ -113,16 +115,16 @@ def _count_links(scratch: Scratch) -> None:
 
 def _simplify_links(scratch: Scratch, graph_file: Path) -> None:
     write_knowledge_base(graph_file, [], (edge for edge in scratch.rows("FROM graph") if edge[1] in GENERALIZING))
-    with KnowledgeBase(graph_file) as reader, scratch.table("heirs", "anchor TEXT, entity TEXT, heir TEXT") as append:
+    with KnowledgeBase(graph_file) as reader, scratch.table("moves", "anchor TEXT, entity TEXT, target TEXT") as append:
         for row in simplify(scratch.rows("FROM counts ORDER BY anchor"), reader):
             append([row])
-    moved = scratch.run("SELECT coalesce(sum(n), 0) FROM counts JOIN heirs USING (anchor, entity)")
+    moved = scratch.run("SELECT coalesce(sum(n), 0) FROM counts JOIN moves USING (anchor, entity)")
     logger.info(f"Link simplification moved {moved:,} of them to a more general entity.")
 
 
 def _write_rows(scratch: Scratch, texts: IO[str], path: Path) -> None:
     links = scratch.rows("""
-        SELECT paragraph, start, stop, coalesce(heir, entity) FROM mentions LEFT JOIN heirs USING (anchor, entity)
+        SELECT paragraph, start, stop, coalesce(target, entity) FROM mentions LEFT JOIN moves USING (anchor, entity)
         ORDER BY paragraph, start
     """)
     texts.seek(0)

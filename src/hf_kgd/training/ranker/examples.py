@@ -8,7 +8,7 @@ import numpy as np
 
 from ...assistant.networks import Encoder
 from ...assistant.ranking.prior import gate_features
-from ...assistant.ranking.results import Place, Ranking
+from ...assistant.ranking.results import Ranking, SentenceRef
 from ...assistant.ranking.retriever import Hit
 from ...assistant.ranking.search import FOLLOWS_UP, Ranker
 from ...assistant.understanding.intents import intent_of
@@ -50,17 +50,17 @@ def play(scene: Scene, ranker: Ranker, encoder: Encoder, gold_history: float, se
             ranking = ranker.candidates(query)
             gate = gate_features(query, ranking.hits)
             ranking = ranker.search(ranking) if search else ranking
-            places = [[Place(hit, n) for n in range(len(hit.entry.passage.nodes))] for hit in ranking.hits]
+            places = [[SentenceRef(hit, n) for n in range(len(hit.entry.passage.nodes))] for hit in ranking.hits]
             golds = {own[0].hit: np.array([_holds(place, turn) for place in own]) for own in places}
             yield Example(scene.source, turn, follows_up, gate, ranking, golds)
 
             first = ranking.hits[0]
-            place = ranking.best if search else Place(first, int(first.sentences["sentence_prior"].argmax()))
+            place = ranking.best if search else SentenceRef(first, int(first.sentences["sentence_prior"].argmax()))
             if rng.random() < gold_history:
                 place = next((place for own in places for place in own if _holds(place, turn)), place)
             thread = thread.asked(query.completed, ranking.follow_up > FOLLOWS_UP)
             thread = thread.moved_to(place.hit.entry, (place.node,), cited=bool(turn.evidence))
 
 
-def _holds(place: Place, turn: AskedTurn) -> bool:
-    return turn.is_held_by(place.hit.path, place.node.sentence.start, place.node.sentence.end)
+def _holds(place: SentenceRef, turn: AskedTurn) -> bool:
+    return turn.overlaps_evidence(place.hit.path, place.node.sentence.start, place.node.sentence.end)

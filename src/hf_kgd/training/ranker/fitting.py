@@ -13,7 +13,7 @@ from ...assistant.networks import Encoder, Reranker
 from ...assistant.ranking.confidence import answer_features, answerable_odds, confidence_features
 from ...assistant.ranking.reader import Reader
 from ...assistant.ranking.scorers import Scorer, as_matrix
-from ...assistant.ranking.search import Ranker, normalise
+from ...assistant.ranking.search import Ranker, normalise_paths
 from ...data.asking import AskedTurn
 from ...metrics.answers import answer_f1
 from ...models.registry import GNRPipeline, SKTPipeline
@@ -78,7 +78,7 @@ def fit_search(examples: Sequence[Example], scorers: dict[str, Scorer]) -> dict[
     for variant in ("_without_reader", ""):
         fitted[f"path{variant}"] = path = fit_paths(examples, with_reader=not variant)
         for example in examples:
-            normalise(example.ranking, path)
+            normalise_paths(example.ranking, path)
         fitted[f"confidence{variant}"] = fit_confidence(examples, scorers, with_reader=not variant)
     return fitted | {"answer": fit_answer(examples)}
 
