@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from torch import Tensor
@@ -12,6 +12,13 @@ from .document import Document
 from .lexical import LexicalIndex
 
 _PRONOUNS = {"he", "she", "it", "they", "him", "her", "them", "his", "its", "their", "this", "these"}
+
+
+class WordPieces(NamedTuple):
+    """The token ids of some words, one word after another, and the place at which each word's begin."""
+
+    ids: list[int]
+    starts: np.ndarray
 
 
 class PreparedContext(Document):
@@ -29,11 +36,12 @@ class PreparedContext(Document):
         return LexicalIndex(self)
 
     @cached_property
-    def vocabulary_pieces(self) -> list[list[int]]:
+    def vocabulary_pieces(self) -> WordPieces:
         return self.word_pieces(self.vocabulary)
 
-    def word_pieces(self, words: list[str]) -> list[list[int]]:
-        return self.tokenizer(words, add_special_tokens=False, return_attention_mask=False)["input_ids"]
+    def word_pieces(self, words: list[str]) -> WordPieces:
+        found = self.tokenizer(words, is_split_into_words=True, add_special_tokens=False, verbose=False)
+        return WordPieces(found["input_ids"], np.searchsorted(found.word_ids(), np.arange(len(words))))
 
 
 @dataclass

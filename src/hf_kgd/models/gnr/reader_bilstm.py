@@ -1,7 +1,6 @@
 """The paper's reader: stacked BiLSTMs over frozen word vectors and question-aware word features."""
 
 from collections.abc import Sequence
-from itertools import accumulate, chain
 
 import numpy as np
 import torch
@@ -11,7 +10,7 @@ from transformers.modeling_layers import GradientCheckpointingLayer
 
 from .configuration_gnr import GNRConfig
 from .document import split_words
-from .query import Query
+from .query import Query, WordPieces
 from .search import Limit
 
 
@@ -41,9 +40,54 @@ class BiLSTM(GradientCheckpointingLayer):
         return states
 
 
-class BiLSTMReader(nn.Module):
-    word_vectors: Tensor
+class EndLSTM(BiLSTM):
+    """One layer over each beam entry's run of words, from its start word to the end of its sentence."""
 
+    def forward(self, states: Tensor, firsts: Tensor, lengths: Tensor) -> Tensor:  # type: ignore[override]
+        """From `(words, 2 * hidden)` to the states of the first run's words, then the second's, and so on."""
+        states = self.dropout(states.to(next(self.parameters()).dtype))
+        runs, steps = (torch.arange(int(lengths.max()), device=states.device) < lengths[:, None]).nonzero().T
+        # Read backwards, the runs that share a last word are all prefixes of the longest, so only that one is read.
+        lasts, shared = (firsts + lengths - 1).unique(return_inverse=True)
+        longest = torch.zeros_like(lasts).scatter_reduce(0, shared, lengths, "amax")
+        forward, forward_starts = _read_runs(self.forwards[0], states, firsts, lengths, direction=1)
+        backward, backward_starts = _read_runs(self.backwards[0], states, lasts, longest, direction=-1)
+        forward = forward.index_select(0, forward_starts[runs] + steps)
+        backward = backward.index_select(0, backward_starts[shared[runs]] + lengths[runs] - 1 - steps)
+        return torch.cat([forward, backward], dim=-1)
+
+
+def _read_runs(lstm: nn.Module, states: Tensor, firsts: Tensor, lengths: Tensor, direction: int) -> tuple[Tensor, Tensor]:
+    """The LSTM's outputs for all runs as one `(steps, hidden)` table, and the row at which each run begins in it."""
+    outputs, starts, size = [], torch.zeros_like(lengths), 0
+    groups = (2 * lengths.float().log2()).ceil()  # Most runs are far shorter than the longest, so like ones go together.
+    for group in groups[lengths > 0].unique():
+        members = (groups == group).nonzero()[:, 0]
+        steps = torch.arange(int(lengths[members].max()), device=states.device)
+        words = (firsts[members] + direction * steps[:, None]).T.clamp(0, len(states) - 1)
+        outputs.append(_without_autocast(lstm, nn.functional.embedding(words, states)).flatten(0, 1))
+        starts[members] = size + len(steps) * torch.arange(len(members), device=states.device)
+        size += words.numel()
+    return torch.cat(outputs), starts
+
+
+def _without_autocast(lstm: nn.Module, states: Tensor) -> Tensor:
+    """CUDA's autocast runs an LSTM in fp16 even when asked for bf16, and most CPUs have no LSTM for bf16."""
+    with torch.autocast(states.device.type, enabled=False):
+        return lstm(states)[0]
+
+
+class FrozenEmbedding(nn.Embedding):
+    """Its weight is a buffer, because `from_pretrained` makes every parameter trainable."""
+
+    def __init__(self, vocab_size: int, embedding_size: int) -> None:
+        vectors = torch.zeros(vocab_size, embedding_size)
+        super().__init__(vocab_size, embedding_size, _weight=vectors)
+        del self.weight
+        self.register_buffer("weight", vectors)
+
+
+class BiLSTMReader(nn.Module):
     def __init__(self, config: GNRConfig) -> None:
         super().__init__()
         hidden, embedding = config.hidden_size, config.embedding_size
@@ -51,14 +95,18 @@ class BiLSTMReader(nn.Module):
         def linear(inputs: int, outputs: int, bias: bool = False) -> nn.Module:
             return nn.Sequential(nn.Dropout(config.linear_dropout), nn.Linear(inputs, outputs, bias=bias))
 
-        self.register_buffer("word_vectors", torch.zeros(config.vocab_size, embedding))
+        self.word_embeddings: nn.Embedding = FrozenEmbedding(config.vocab_size, embedding)
         self.question_lstm = BiLSTM(embedding, config, config.num_layers)
         self.question_attention = nn.Sequential(linear(2 * hidden, hidden, True), nn.ReLU(), linear(hidden, 1))
         self.alignment = nn.Sequential(linear(embedding, hidden, True), nn.ReLU())
         self.document_lstm = BiLSTM(2 * embedding + 4 * hidden + 2, config, config.num_layers)
-        self.end_lstm = BiLSTM(2 * hidden, config, 1)
+        self.end_lstm = EndLSTM(2 * hidden, config, 1)
         self.sentence_head, self.start_head, self.end_head = (linear(2 * hidden, 1) for _ in range(3))
         self.no_answer_head = linear(4 * hidden, 1, True)
+
+    @property
+    def word_vectors(self) -> Tensor:
+        return self.word_embeddings.weight
 
     def forward(self, queries: Sequence[Query], shortlist: Limit) -> "BiLSTMReading":
         questions = [split_words(query.question) for query in queries]
@@ -76,11 +124,11 @@ class BiLSTMReader(nn.Module):
         features = torch.cat([words, summary[:, None].expand(-1, words.shape[1], -1), flags, aligned], dim=-1)
         return BiLSTMReading(self, queries, self.document_lstm(features, lengths))
 
-    def _embed(self, words: list[list[int]]) -> Tensor:
+    def _embed(self, words: WordPieces) -> Tensor:
         """A word's vector is the mean of its pieces' vectors; GloVe's words are one piece each."""
-        pieces = torch.tensor(list(chain(*words)), dtype=torch.long, device=self.word_vectors.device)
-        starts = pieces.new_tensor([0, *accumulate(map(len, words[:-1]))])
-        return nn.functional.embedding_bag(pieces, self.word_vectors, starts, mode="mean")
+        pieces = torch.tensor(words.ids, dtype=torch.long, device=self.word_vectors.device)
+        places, starts = torch.arange(len(pieces), device=pieces.device), pieces.new_tensor(words.starts)
+        return nn.functional.embedding_bag(places, self.word_embeddings(pieces), starts, mode="mean")
 
     def _summarize(self, question: Tensor, lengths: Tensor, padding: Tensor) -> Tensor:
         """The question vector: both final states, and an attention-pooled summary."""
@@ -106,20 +154,11 @@ class BiLSTMReading:
         return _at(self.reader.start_head(self.states), words)[..., 0].float()
 
     def end_scores(self, words: Tensor, allowed: Tensor) -> Tensor:
-        runs = (words + self.states.shape[1] * torch.arange(len(words), device=words.device)[:, None, None]).flatten(
-            0, 1
-        )
-        lengths = allowed.sum(-1).flatten()
-        scores = torch.zeros(runs.shape, device=words.device)
-        # Most runs are far shorter than the longest, so those of like length go together.
-        groups = lengths.float().log2().ceil()
-        for group in groups[lengths > 0].unique():
-            members = groups == group
-            longest = int(lengths[members].max())
-            states = nn.functional.embedding(runs[members, :longest], self.states.flatten(0, 1))
-            ends = self.reader.end_head(self.reader.end_lstm(states, lengths[members]))
-            scores[members, :longest] = ends[..., 0].float()
-        return scores.view_as(words)
+        rows = torch.arange(len(words), device=words.device)[:, None, None]
+        runs = (words + rows * self.states.shape[1]).flatten(0, 1)
+        states = self.reader.end_lstm(self.states.flatten(0, 1), runs[:, 0], allowed.sum(-1).flatten())
+        scores = self.reader.end_head(states)[:, 0].float()
+        return scores.new_zeros(words.shape).masked_scatter(allowed, scores)
 
     def no_answer_scores(self, first: Tensor, last: Tensor) -> Tensor:
         span = torch.cat([_at(self.states, first), _at(self.states, last)], dim=-1)

@@ -94,9 +94,10 @@ def beam_search(steps: Sequence[Step], gold: Tensor, normalization: str = "globa
         fell_off = on_beam & ~is_gold.any(1)
         step_loss = -gold_score
         if normalization == "global":
-            # Z is approximated by the beam, which an early update extends by the gold's prefix.
-            rivals = torch.cat([beam.scores, gold_score.masked_fill(~fell_off, -torch.inf)[:, None]], dim=1)
-            step_loss = step_loss + rivals.logsumexp(1)
+            # Z is summed over the last beam, but in an early update over all expansions of the beam before. Over the
+            # survivors alone, which all beat the gold, the quickest way down would be to make every score equal.
+            log_z = torch.where(fell_off, totals.flatten(1).logsumexp(1), beam.scores.logsumexp(1))
+            step_loss = step_loss + log_z
         loss = torch.where(on_beam, step_loss, loss)
         early_update = early_update.masked_fill(fell_off, number)
         on_beam, gold_slot = on_beam & ~fell_off, is_gold.int().argmax(1)
