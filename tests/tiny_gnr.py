@@ -67,6 +67,7 @@ def save_parts(folder: Path) -> tuple[str, str]:
 def make_pipeline(reader: str, encoders: tuple[str, str], **settings) -> GNRPipeline:
     torch.manual_seed(0)
     if reader == "transformer":
+        settings = {"encoder_abstains": True, **settings}  # as the preset's does
         model, processor = GNRModel.from_parts(*encoders, **settings), GNRProcessor.from_parts(*encoders)
     else:
         settings = {"hidden_size": 12, "num_layers": 2, "lstm_dropout": 0.0, "linear_dropout": 0.0, **settings}

@@ -1,21 +1,19 @@
 """Question-answering rows, from the official nested SQuAD JSON or the Hub's columns."""
 
 import logging
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..models.gnr.document import has_words, split_words
+from ..models.gnr.answers import answer_columns, find_answer
 from ..models.gnr.processing_gnr import check_context, check_question
 from .rows import read_rows
 
 logger = logging.getLogger(__name__)
 
 Row = dict[str, Any]  # the Hub's columns, and "place" for messages
-_ANSWERS_FORM = '"answers" must look like {"text": ["Ada"], "answer_start": [0]}, with empty lists for no answer.'
 
 
 def read_questions(
@@ -77,7 +75,7 @@ def mend_offsets(rows: list[Row]) -> list[Row]:
     for row in rows:
         if row["answers"]["text"]:
             text, stated = row["answers"]["text"][0], row["answers"]["answer_start"][0]
-            span = _nearest(row["context"], text, stated)
+            span = find_answer(row["context"], text, stated)
             if span is None:
                 missing.append(row)
                 continue
@@ -98,24 +96,6 @@ def mend_offsets(rows: list[Row]) -> list[Row]:
     return result
 
 
-def _nearest(context: str, text: str, stated: int | None) -> tuple[int, int] | None:
-    """The span of the occurrence nearest to `stated`, whole words first. Any white space stands for any other."""
-    answer = text.strip()
-    if not has_words(answer):
-        return None
-    if stated is not None and stated >= 0 and context.startswith(text, stated):
-        start = stated + text.index(answer)
-        return start, start + len(answer)
-    pattern = r"\s+".join(map(re.escape, answer.split()))
-    spans = (match.span(1) for match in re.finditer(f"(?=({pattern}))", context))
-    return min(spans, key=lambda span: (_cuts_a_word(context, span), abs(span[0] - (stated or 0))), default=None)
-
-
-def _cuts_a_word(context: str, span: tuple[int, int]) -> bool:
-    pairs = [context[at - 1 : at + 1] for at in span if 0 < at < len(context)]
-    return any(split_words(pair) == [pair] for pair in pairs)
-
-
 def _unnest(data: Any, source: str, articles: slice, whole_articles: bool) -> Iterator[tuple[str, Any]]:
     place = source
     try:
@@ -128,7 +108,9 @@ def _unnest(data: Any, source: str, articles: slice, whole_articles: bool) -> It
             for paragraph_number, paragraph in enumerate(article["paragraphs"], 1):
                 place = f"{source}, article {article_number}, paragraph {paragraph_number}"
                 for question in paragraph["qas"]:
-                    answers = _answers([] if question.get("is_impossible") is True else question["answers"], offset)
+                    answers = answer_columns(
+                        [] if question.get("is_impossible") is True else question["answers"], offset
+                    )
                     context = whole or paragraph["context"]
                     yield place, {**question, "title": article.get("title"), "context": context, "answers": answers}
                 offset += whole_articles * (len(paragraph["context"]) + 2)
@@ -151,24 +133,7 @@ def _checked(row: Any, place: str, number: int) -> Row:
                 raise ValueError(f'"{key}" is missing. A row needs "question", "context" and "answers".')
         check_question(row["question"])
         check_context(row["context"])
-        answers = _answers(row["answers"])
+        answers = answer_columns(row["answers"])
     except ValueError as error:
         raise InputError(f"{place}, id {row_id}: {error}") from None
     return {"id": row_id, "question": row["question"], "context": row["context"], "answers": answers, "place": place}
-
-
-def _answers(answers: Any, offset: int = 0) -> dict[str, list[Any]]:
-    """The Hub's two lists, also from a list of answers. A missing offset is `None`."""
-    try:
-        if isinstance(answers, Mapping):
-            texts, starts = answers["text"], answers.get("answer_start")
-        else:
-            texts, starts = [answer["text"] for answer in answers], [answer.get("answer_start") for answer in answers]
-        if isinstance(texts, str):
-            texts, starts = [texts], [starts]
-        starts = [None] * len(texts) if starts is None else starts
-        if len(starts) != len(texts) or not all(isinstance(text, str) for text in texts):
-            raise ValueError
-        return {"text": list(texts), "answer_start": [None if at is None else int(at) + offset for at in starts]}
-    except (KeyError, TypeError, ValueError, OverflowError):
-        raise ValueError(_ANSWERS_FORM) from None

@@ -1,17 +1,18 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 from tiny_gnr import QUESTION, READERS, STORY, make_pipeline, make_rows
+from torch.utils._python_dispatch import TorchDispatchMode
 from transformers import AutoModelForSequenceClassification
 
+import hf_kgd
 from hf_kgd.models.gnr import GNRConfig
-from hf_kgd.models.gnr.reader_bilstm import BiLSTM
+from hf_kgd.models.gnr.lstms import BiLSTM, EndLSTM
 from hf_kgd.models.gnr.search import Limit
 from hf_kgd.models.gnr.windows import cut_windows, word_logits
-
-
-def labelled(processor, rows):
-    return processor(*([row[key] for row in rows] for key in ("question", "context", "answers")))
 
 
 def score_every_span(model, query):
@@ -37,9 +38,10 @@ def score_every_span(model, query):
 @pytest.mark.parametrize("reader", READERS)
 def test_a_wide_beam_is_exhaustive_search_through_a_whole_model(reader, normalization, gnr_parts):
     pipe = make_pipeline(reader, gnr_parts, normalization=normalization)
-    inputs = labelled(pipe.processor, make_rows(1))
-    expected, pruning_loss = score_every_span(pipe.model, inputs["queries"][0])
-    expected_loss = pruning_loss - expected[inputs["queries"][0].answer]
+    inputs = pipe.processor(make_rows(1))
+    query = inputs["queries"][0].with_label(*inputs["labels"][0].tolist())
+    expected, pruning_loss = score_every_span(pipe.model, query)
+    expected_loss = pruning_loss - expected[query.answer]
 
     output = pipe.model(**inputs, beam_size=1000)
 
@@ -57,11 +59,30 @@ def test_a_batchs_loss_is_the_mean_of_its_rows(reader, normalization, gnr_parts)
     pipe = make_pipeline(reader, gnr_parts, normalization=normalization, beam_size=2, learn_no_answer=True)
     short = {"question": "Where?", "context": "Oslo", "answers": {"text": ["Oslo"], "answer_start": [0]}}
     rows = [short, *make_rows(5, unanswerable=0.4)]
-    alone = torch.stack([pipe.model(**labelled(pipe.processor, [row])).loss for row in rows])
-    together = pipe.model(**labelled(pipe.processor, rows)).loss
+    alone = torch.stack([pipe.model(**pipe.processor([row])).loss for row in rows])
+    together = pipe.model(**pipe.processor(rows)).loss
     torch.testing.assert_close(together, alone.mean())
-    together.backward()
-    assert all(weight.grad.isfinite().all() for weight in pipe.model.parameters())
+    gradients = [torch.autograd.grad(loss, [*pipe.model.parameters()]) for loss in (together, alone.mean())]
+    torch.testing.assert_close(*gradients, atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_every_trainable_weight_gets_a_gradient_above_rounding_error(reader, gnr_parts):
+    pipe = make_pipeline(reader, gnr_parts)
+    pipe.model.train()(**pipe.processor(make_rows(8, unanswerable=0.3))).loss.backward()
+    idle = {name for name, weight in pipe.model.named_parameters() if weight.grad.abs().max() < 1e-6}
+    # These add the same to every rival, which changes no probability.
+    last_norm = "encoder.roberta.encoder.layer.0.output.LayerNorm.bias"
+    offsets = ("reranker.classifier.bias", "encoder.qa_outputs.bias", "self.key.bias", last_norm)
+    assert {name for name in idle if not name.endswith(offsets)} == set()
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_without_its_labels_a_batch_knows_nothing_of_the_answers(reader, gnr_parts):
+    pipe = make_pipeline(reader, gnr_parts, shortlist_size=1, beam_size=1, short_text_words=0)
+    rows = [{**row, "question": "Where?"} for row in make_rows(6)]
+    asked = pipe.model(**pipe.processor([row["question"] for row in rows], [row["context"] for row in rows]))
+    torch.testing.assert_close(dict(pipe.model(pipe.processor(rows)["queries"])), dict(asked))
 
 
 @pytest.mark.parametrize("reader", READERS)
@@ -153,8 +174,96 @@ def test_the_bilstm_equals_torchs_on_each_unpadded_row():
             for name, weight in layer.named_parameters():
                 theirs.get_parameter(f"{name[:-1]}{depth}{suffix}").data.copy_(weight)
     words, lengths = torch.randn(3, 6, 3), torch.tensor([6, 1, 4])
-    for row, states, length in zip(words, ours(words, lengths), lengths, strict=True):
+    for row, states, length in zip(words, ours(words, lengths)[-1], lengths, strict=True):
         torch.testing.assert_close(states[:length], theirs(row[:length])[0])
+
+
+def test_the_end_lstm_equals_a_bilstm_over_each_run_alone():
+    torch.manual_seed(0)
+    shared, plain = EndLSTM(GNRConfig(hidden_size=4)).eval(), BiLSTM(8, GNRConfig(hidden_size=4), 1).eval()
+    plain.load_state_dict(shared.state_dict())
+    states, runs = torch.randn(20, 8), [(3, 9), (0, 0), (7, 5), (0, 1), (12, 8), (11, 1), (13, 7), (5, 4), (1, 0)]
+    alone = [plain(states[None, first : first + size], torch.tensor([size]))[0][0] for first, size in runs if size]
+    torch.testing.assert_close(shared(states, *torch.tensor(runs).T), torch.cat(alone))
+
+
+def test_lstms_run_in_fp32_under_autocast():
+    pipe, seen = make_pipeline("bilstm", None), set()
+    for module in pipe.model.modules():
+        if isinstance(module, torch.nn.LSTM):
+            module.register_forward_pre_hook(
+                lambda _, args: seen.add((args[0].dtype, torch.is_autocast_enabled("cpu")))
+            )
+    with torch.autocast("cpu", torch.bfloat16):
+        assert pipe.model(**pipe.processor(make_rows(2))).loss.isfinite()
+    assert seen == {(torch.float32, False)}
+
+
+def test_autocast_is_turned_off_on_the_device_that_holds_the_states(monkeypatch):
+    """The meta device stands in for CUDA, whose autocast casts every RNN to fp16."""
+    entered = []
+    monkeypatch.setattr(torch, "autocast", lambda device, enabled: nullcontext(entered.append((device, enabled))))
+    with torch.device("meta"):
+        BiLSTM(3, GNRConfig(hidden_size=4), 1)(torch.zeros(1, 2, 3), torch.tensor([2]))
+    assert set(entered) == {("meta", False)}
+
+
+class RefuseFloat64(TorchDispatchMode):
+    """As Apple's MPS does."""
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        result = function(*args, **kwargs or {})
+        assert getattr(result, "dtype", None) != torch.float64, function
+        return result
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_no_tensor_is_float64(reader, gnr_parts):
+    pipe = make_pipeline(reader, gnr_parts, learn_no_answer=True)
+    with RefuseFloat64():
+        pipe.model(**pipe.processor(make_rows(2))).loss.backward()
+        pipe.model.spans_by_sentence(pipe.processor(QUESTION, STORY)["queries"][0])
+        assert pipe(QUESTION, STORY, handle_impossible_answer=True)["score"] > 0
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_a_rows_hidden_states_and_attentions_do_not_depend_on_its_batch(reader, gnr_parts):
+    pipe, options = make_pipeline(reader, gnr_parts, window_tokens=32), {"output_hidden_states": True}
+    options["output_attentions"] = True
+    together = pipe.model(**pipe.processor(QUESTION, ["Oslo", STORY * 2]), **options)
+    assert len(together.hidden_states) == {"bilstm": 3, "transformer": 2}[reader]
+    for row, context in enumerate(["Oslo", STORY * 2]):
+        alone = pipe.model(**pipe.processor(QUESTION, context), **options)
+        for name in "hidden_states", "attentions":
+            for own, padded in zip(alone[name], together[name], strict=True):
+                torch.testing.assert_close(padded[row][tuple(map(slice, own.shape[1:]))], own[0], atol=1e-5, rtol=1e-4)
+        assert all(torch.allclose(weights.sum(-1), torch.tensor(1.0)) for weights in alone.attentions)
+    assert not together.hidden_states[-1][0, -1].any()
+    assert pipe.model(**pipe.processor(QUESTION, STORY)).keys() == {
+        "spans",
+        "log_probs",
+        "no_answer_logits",
+        "early_update",
+    }
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_an_added_token_is_read_through_its_new_row_also_after_saving(reader, gnr_parts, tmp_path):
+    pipe, context = make_pipeline(reader, gnr_parts), "Boris lives in Zanzibar now."
+    pipe.processor.tokenizer.add_tokens(["Zanzibar"])
+    embeddings = pipe.model.resize_token_embeddings(len(pipe.processor.tokenizer))
+    before = pipe(QUESTION, context, top_k=3)
+    embeddings.weight.data[-1] = torch.randn(embeddings.embedding_dim)
+    after = pipe(QUESTION, context, top_k=3)
+    assert after != [pytest.approx(answer, abs=1e-5) for answer in before]
+
+    pipe.save_pretrained(tmp_path)
+    loaded = hf_kgd.load(tmp_path, device="cpu")
+    assert loaded(QUESTION, context, top_k=3) == [pytest.approx(answer, abs=1e-5) for answer in after]
+    assert loaded.model.config.vocab_size == len(loaded.tokenizer)
+    assert loaded.model.get_input_embeddings().weight.requires_grad == (reader == "transformer")
+    pipe.model.load_state_dict(stored := load_file(tmp_path / "model.safetensors"))  # as Trainer resumes
+    assert ("reader.word_vectors" in stored) == (reader == "bilstm")
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,13 @@
 import unicodedata
+from itertools import repeat
 
 import pytest
-import torch
 from datasets import Dataset
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from tiny_gnr import QUESTION, READERS, STORY, make_pipeline, make_rows
+from transformers.pipelines.pt_utils import KeyDataset, KeyPairDataset
 
-from hf_kgd.models.gnr import GNRPipeline
 from hf_kgd.models.gnr.document import split_words
 
 AWKWARD = [
@@ -96,9 +96,32 @@ def test_every_form_of_input(pipe):
     row = {"question": QUESTION, "context": STORY}
     answer = pipe(**row)
     assert pipe(row) == pipe(QUESTION, STORY) == answer
-    assert pipe([row]) == pipe(iter([row])) == pipe(Dataset.from_list([row])) == [answer]
+    assert pipe([row]) == pipe(Dataset.from_list([row])) == [answer]
     assert pipe(question=[QUESTION], context=STORY) == pipe(question=QUESTION, context=[STORY]) == [answer]
     assert pipe([]) == []
+
+
+def test_data_sets_and_their_batches_give_lists(pipe):
+    data = Dataset.from_list([{**row, "context": STORY, "row": {**row, "context": STORY}} for row in make_rows(3)])
+    expected = [pipe(row["question"], STORY) for row in data]
+    assert pipe(data) == pipe(data[:]) == pipe(KeyDataset(data, "row")) == expected
+    assert pipe(KeyDataset(data, "question"), context=STORY) == pipe(data["question"], data["context"]) == expected
+    assert pipe(KeyPairDataset(data, "question", "context")) == expected
+    mapped = data.map(lambda batch: {"found": pipe(batch)}, batched=True, batch_size=2, new_fingerprint="answered")
+    assert list(mapped["found"]) == expected
+
+
+def test_a_generator_is_read_a_batch_at_a_time(pipe):
+    rows, read = [*make_rows(4), {"question": "", "context": STORY}], []
+    answers = pipe((read.append(row) or row for row in rows), batch_size=2)
+    assert read == []
+    assert next(answers) == pytest.approx(pipe(rows[0]), abs=1e-5)
+    assert len(read) == 2
+    with pytest.raises(ValueError, match="row 5: The question is empty"):
+        list(answers)
+    assert next(pipe(question=repeat(QUESTION), context=STORY)) == pipe(QUESTION, STORY)
+    with pytest.raises(ValueError, match="differ in length"):
+        list(pipe(question=iter([QUESTION]), context=[STORY] * 2))
 
 
 def test_many_questions_prepare_a_text_once(pipe, monkeypatch):
@@ -132,22 +155,3 @@ def test_bad_input_gets_a_clear_error(pipe, call, message):
 def test_a_question_longer_than_the_window_is_refused(gnr_parts):
     with pytest.raises(ValueError, match="this model takes 32"):
         make_pipeline("transformer", gnr_parts, window_tokens=64)(question="Where " * 70, context=STORY)
-
-
-@pytest.mark.parametrize("precision", ["bf16", "int8"])
-def test_lower_precision_stays_close(precision, gnr_parts):
-    exact = make_pipeline("transformer", gnr_parts)
-    expected = exact(QUESTION, STORY)
-    cheap = GNRPipeline(model=exact.model, processor=exact.processor, precision=precision, device="cpu")
-    scores = {(found["start"], found["end"]): found["score"] for found in cheap(QUESTION, STORY, top_k=9)}
-    assert scores[expected["start"], expected["end"]] == pytest.approx(expected["score"], rel=0.3)
-    layer = cheap.model.reader.encoder.base_model.encoder.layer[0].output.dense
-    assert (layer.weight().dtype == torch.qint8) if precision == "int8" else (layer.weight.dtype == torch.bfloat16)
-
-
-def test_an_int8_model_refuses_to_be_saved(gnr_parts, tmp_path):
-    exact = make_pipeline("transformer", gnr_parts)
-    with pytest.raises(ValueError, match="save the original"):
-        GNRPipeline(model=exact.model, processor=exact.processor, precision="int8", device="cpu").save_pretrained(
-            tmp_path
-        )

@@ -1,3 +1,4 @@
+import math
 from itertools import product
 
 import pytest
@@ -65,6 +66,50 @@ def test_a_wide_beam_is_exhaustive_search(normalization, seed, gold_rank):
     torch.testing.assert_close(gradients, torch.autograd.grad(expected.sum(), tables))
 
 
+def search_by_loops(tables, row, gold, width, normalization):
+    """The loss, and the step of the early update or -1."""
+
+    def score(path):
+        return score_path(tables, row, path, normalization)
+
+    def loss(prefix, rivals):
+        log_z = torch.stack([*map(score, rivals)]).logsumexp(0) if normalization == "global" else 0
+        return log_z - score(prefix)
+
+    beam = [()]
+    for step, table in enumerate(tables):
+        expansions = [(*path, choice) for path in beam for choice in range(table.shape[-1])]
+        expansions = [path for path in expansions if score(path) > -torch.inf]
+        beam = sorted(expansions, key=lambda path: -score(path).item())[:width]
+        if gold[: step + 1] not in beam:
+            return loss(gold[: step + 1], expansions), step
+    return loss(gold, beam), -1
+
+
+@pytest.mark.parametrize("normalization", NORMALIZATIONS)
+@settings(max_examples=30)
+@given(seed=st.integers(0, 10_000), gold_rank=st.integers(0, 12), width=st.integers(1, 5))
+def test_a_narrow_beams_loss_and_gradient_are_those_of_plain_loops(normalization, seed, gold_rank, width):
+    tables = make_tables(seed)
+    gold = [paths[gold_rank % len(paths)] for paths in (exhaustive(tables, row, normalization)[0] for row in range(2))]
+    losses, steps = zip(*(search_by_loops(tables, row, gold[row], width, normalization) for row in (0, 1)), strict=True)
+
+    result = beam_search(make_steps(tables, width), torch.tensor(gold), normalization)
+
+    assert result.early_update.tolist() == list(steps)
+    torch.testing.assert_close(result.loss, torch.stack(losses))
+    gradients = [torch.autograd.grad(loss, tables, materialize_grads=True) for loss in (result.loss.sum(), sum(losses))]
+    torch.testing.assert_close(*gradients)
+
+
+def test_equal_scores_are_not_the_best_that_a_gold_off_the_beam_can_get():
+    """Over the survivors and the gold alone they would be, at ln(B + 1), and training would end there."""
+    level, informed = torch.zeros(1, 100), torch.tensor([[1.0] * 10 + [-5.0] * 90])
+    losses = [beam_search(make_steps([scores], 4), torch.tensor([[9]])).loss for scores in (level, informed)]
+    assert losses[0].item() == pytest.approx(math.log(100))
+    assert losses[1] < losses[0] - 2
+
+
 @pytest.mark.parametrize("normalization", NORMALIZATIONS)
 @pytest.mark.parametrize("step", [0, 1, 2])
 def test_an_early_update_fires_at_each_step_and_raises_the_golds_prefix(normalization, step):
@@ -78,9 +123,7 @@ def test_an_early_update_fires_at_each_step_and_raises_the_golds_prefix(normaliz
 
     assert result.early_update.tolist() == [step]
     before = score_path(tables, 0, prefix, normalization)
-    rivals = beam_search(make_steps(tables[: step + 1], 2), torch.full((1, 3), -1), normalization).beam.scores[0]
-    log_z = torch.cat([rivals, before[None]]).logsumexp(0) if normalization == "global" else 0
-    torch.testing.assert_close(result.loss[0], log_z - before)
+    torch.testing.assert_close(result.loss[0], search_by_loops(tables, 0, gold, 2, normalization)[0])
     result.loss.backward()
     assert not any(table.grad.any() for table in tables[step + 1 :])
     updated = [table - table.grad for table in tables]
@@ -90,7 +133,7 @@ def test_an_early_update_fires_at_each_step_and_raises_the_golds_prefix(normaliz
 def test_an_early_update_lowers_rivals_under_other_sentences():
     tables = [torch.zeros(1, 2), torch.tensor([[[-1.0, -9.0], [2.0, 1.0]]], requires_grad=True)]
     beam_search(make_steps(tables, 2), torch.tensor([[0, 1]])).loss.backward()
-    assert tables[1].grad.sign().tolist() == [[[0, -1], [1, 1]]]
+    assert tables[1].grad.sign().tolist() == [[[1, -1], [1, 1]]]
 
 
 @pytest.mark.parametrize("normalization", NORMALIZATIONS)

@@ -2,8 +2,7 @@ import pytest
 from tiny_gnr import READERS, make_pipeline
 from tiny_ner import biographies
 
-from hf_kgd import GNRTrainer, GNRTrainingArguments
-from hf_kgd.training.gnr.trainer import GNRCollator
+from hf_kgd import GNRCollator, GNRTrainer, GNRTrainingArguments
 
 
 def epochs_of(pipe, folder, ner_model, checkpoint=None):

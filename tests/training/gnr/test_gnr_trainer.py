@@ -31,14 +31,10 @@ def test_each_reader_learns_a_tiny_task(reader, normalization, gnr_parts, tmp_pa
     assert trainer.evaluate(unseen)["eval_exact_match"] >= 90
 
 
-@pytest.mark.parametrize("reader", ["bilstm", "transformer"])
-def test_every_trainable_weight_moves(reader, gnr_parts, tmp_path):
-    pipe = make_pipeline(reader, gnr_parts)
+def test_the_bilstm_trains_every_weight_but_its_word_vectors(tmp_path):
+    pipe = make_pipeline("bilstm", None)
     moved = moved_weights(make_trainer(pipe, make_rows(16, unanswerable=0.3), tmp_path, max_steps=2))
-    # Adding a constant to every rival changes no probability, so these have no gradient but rounding errors.
-    offsets = ("classifier.bias", "qa_outputs.bias", "key.bias", "LayerNorm.bias")
-    assert {name for name, _ in pipe.model.named_parameters() if not name.endswith(offsets)} <= moved
-    assert "reader.word_vectors" not in moved
+    assert set(pipe.model.state_dict()) - moved == {"reader.word_embeddings.weight"}
 
 
 def test_no_answer_is_learned_from_unanswerable_questions(gnr_parts, tmp_path):
@@ -50,14 +46,12 @@ def test_no_answer_is_learned_from_unanswerable_questions(gnr_parts, tmp_path):
     assert min(metrics["eval_f1_answerable"], metrics["eval_f1_unanswerable"]) >= 80
 
 
-def test_a_reader_that_never_learned_to_abstain_does_not(gnr_parts, tmp_path):
+def test_evaluation_does_not_let_a_reader_abstain_that_never_learned_to(gnr_parts, tmp_path):
     pipe = make_pipeline("bilstm", gnr_parts)
     pipe.model.reader.no_answer_head[-1].bias.data.fill_(99)
     assert (
         make_trainer(pipe, make_rows(8), tmp_path).evaluate(make_rows(9, unanswerable=0.5))["eval_f1_unanswerable"] == 0
     )
-    with pytest.raises(ValueError, match="no unanswerable questions"):
-        pipe(make_rows(1), handle_impossible_answer=True)
 
 
 def test_frozen_encoders_leave_only_the_stage_weights_to_fit(gnr_parts, tmp_path):

@@ -19,14 +19,17 @@ class GNRConfig(PreTrainedConfig):
         beam_margin: when answering, sentences that trail the best by more than this score leave the beam.
         short_text_words: a text of at most this many words is cheap to read, so all of it is, when answering.
         max_answer_len: the longest answer given, in words and punctuation marks. Training has no such limit.
-        learn_no_answer: whether the loss also trains the "no answer" score. It needs unanswerable questions.
+        learn_no_answer: whether the loss also trains the "no answer" score. Training on a question without an answer
+            turns it on.
+        encoder_abstains: (transformer) whether the encoder came with a "no answer" score that means something.
+            [`GNRModel.from_parts`] finds out, unless it is told.
         encoder_config: (transformer) the extractive model that reads the sentences in the beam.
         reranker_config: (transformer) the cross-encoder that scores the shortlist.
         shortlist_size: (transformer) the most sentences that the lexical scorer passes to the reranker.
         shortlist_margin: (transformer) as `beam_margin`, for the shortlist.
         window_tokens: (transformer) the longest input of either encoder. A question may fill half of it.
-        vocab_size: (BiLSTM) rows of the frozen word vectors.
-        embedding_size: (BiLSTM) their width.
+        vocab_size: rows of the input embeddings: the BiLSTM's frozen word vectors, or the encoder's own.
+        embedding_size: (BiLSTM) the width of a word vector.
         hidden_size: (BiLSTM) units in each direction.
         num_layers: (BiLSTM) layers over the question and over the document.
         lstm_dropout: (BiLSTM) dropout on the inputs of LSTMs.
@@ -49,6 +52,7 @@ class GNRConfig(PreTrainedConfig):
     max_answer_len: int = 30
     learn_no_answer: bool = False
 
+    encoder_abstains: bool = True
     encoder_config: dict | PreTrainedConfig | None = None
     reranker_config: dict | PreTrainedConfig | None = None
     shortlist_size: int = 16
@@ -67,11 +71,13 @@ class GNRConfig(PreTrainedConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
         self.check_settings()
+        if self.reader == "transformer":
+            self.vocab_size = getattr(self.encoder_config, "vocab_size", self.vocab_size)
 
     @property
     def can_abstain(self) -> bool:
-        """Whether the "no answer" score means anything: an encoder brings its own, and a BiLSTM must learn it."""
-        return self.reader == "transformer" or self.learn_no_answer
+        """Whether the "no answer" score means anything: the encoder brought its own, or training taught it."""
+        return self.learn_no_answer or (self.reader == "transformer" and self.encoder_abstains)
 
     def check_settings(self) -> None:
         if self.format_version > FORMAT_VERSION:

@@ -9,15 +9,24 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModelForQuestionAnswering, AutoModelForSequenceClassification, PreTrainedModel
+from transformers import (
+    AutoModelForQuestionAnswering,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    PreTrainedModel,
+)
 from transformers import initialization as init
+from transformers.conversion_mapping import register_checkpoint_conversion_mapping
+from transformers.core_model_loading import WeightRenaming
 from transformers.dynamic_module_utils import custom_object_save
 from transformers.utils import ModelOutput
 
+from .abstention import abstains
 from .configuration_gnr import GNRConfig
+from .int8 import Int8Linear
 from .pipeline_gnr import TASK, GNRPipeline
-from .query import Query, Reading
-from .reader_bilstm import BiLSTMReader
+from .query import Query, Reading, Requested
+from .reader_bilstm import STORED_VECTORS, VECTORS, BiLSTMReader
 from .reader_transformer import StageWeights, TransformerReader, trim_last_layer
 from .search import Beam, Limit, Step, beam_search
 
@@ -41,6 +50,11 @@ class GNROutput(ModelOutput):
         log_probs: `(batch, width)`, minus infinity for an empty slot.
         no_answer_logits: `(batch,)`, the log-odds of "no answer" against the best span.
         early_update: `(batch,)`, the step at which the gold fell off the beam (0 sentence, 1 start, 2 end), or -1.
+        hidden_states: the embeddings, then each layer's states, with zeros for padding. The BiLSTM reader's are
+            `(batch, words, width)`, over the context. The transformer reader's are its encoder's, `(batch, tokens,
+            hidden)`, over the question and the beam's sentences; a row's windows follow one another.
+        attentions: the encoder's, `(batch, heads, tokens, tokens)` for each layer. The BiLSTM reader has two, over the
+            question's words: the pooling, `(batch, 1, 1, question)`, and the alignment, `(batch, 1, words, question)`.
     """
 
     loss: Tensor | None = None
@@ -48,6 +62,8 @@ class GNROutput(ModelOutput):
     log_probs: Tensor | None = None
     no_answer_logits: Tensor | None = None
     early_update: Tensor | None = None
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
 
 
 class GNRModel(PreTrainedModel):
@@ -84,6 +100,9 @@ class GNRModel(PreTrainedModel):
         configs = {f"{name}_config": part.config for name, part in parts.items()}
         model = cls(GNRConfig(reader="transformer", **configs, **{**_TRANSFORMER_DEFAULTS, **settings}))
         model.reader.encoder, model.reader.reranker = parts["encoder"], trim_last_layer(parts["reranker"])
+        if "encoder_abstains" not in settings:
+            tokenizer = AutoTokenizer.from_pretrained(encoder)
+            model.config.encoder_abstains = abstains(parts["encoder"], tokenizer, model.config.window_tokens)
         return model.eval()
 
     @classmethod
@@ -93,9 +112,16 @@ class GNRModel(PreTrainedModel):
         model.reader.word_vectors.copy_(vectors)
         return model.eval()
 
+    def get_input_embeddings(self) -> nn.Module:
+        """Those of `processor.tokenizer`'s ids: the word vectors, or the encoder's. The reranker has its own."""
+        return self.reader.get_input_embeddings()
+
+    def set_input_embeddings(self, value: nn.Module) -> None:
+        self.reader.set_input_embeddings(value)
+
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
         """Write the weights, and the code that runs them where hf-kgd is not installed."""
-        if not all(isinstance(value, Tensor) for value in self.state_dict().values()):
+        if any(isinstance(module, Int8Linear) for module in self.modules()):
             raise ValueError('An int8 model cannot be saved: save the original, and load it with precision="int8".')
         Path(save_directory).mkdir(parents=True, exist_ok=True)
         custom_object_save(self, save_directory, config=self.config)
@@ -115,6 +141,8 @@ class GNRModel(PreTrainedModel):
         elif isinstance(module, nn.LSTM):
             for weight in module.parameters():
                 init.uniform_(weight, -(module.hidden_size**-0.5), module.hidden_size**-0.5)
+        elif type(module) is nn.Embedding:  # the rows that resize_token_embeddings adds
+            init.normal_(module.weight, std=0.02)
         elif isinstance(module, nn.Linear):
             init.uniform_(module.weight, -(module.in_features**-0.5), module.in_features**-0.5)
             if module.bias is not None:
@@ -127,22 +155,34 @@ class GNRModel(PreTrainedModel):
         beam_size: int | None = None,
         top_k: int = 1,
         max_answer_len: int | None = None,
-    ) -> GNROutput:
+        output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
+        return_dict: bool | None = None,
+    ) -> GNROutput | tuple:
         """
         Args:
             queries: from [`GNRProcessor`].
-            labels: `(batch, 3)` gold paths, from the processor too; -1 where a question has no answer.
+            labels: `(batch, 2)`, each gold's first and last word, as in `spans`; -1 where a question has no answer.
+                With labels the search is that of training, in which the gold's sentence is always shortlisted.
             beam_size: keep exactly this many sentences. By default the config's, or fewer when the lead is clear.
             top_k: the least width of the start and end steps.
             max_answer_len: in words. By default the config's; with labels, no limit.
         """
-        output = self._search(queries, labels, beam_size, top_k, max_answer_len)
-        if labels is None and self.config.reader == "transformer":
+        config = self.config
+        requested = Requested(
+            config.output_hidden_states if output_hidden_states is None else output_hidden_states,
+            config.output_attentions if output_attentions is None else output_attentions,
+        )
+        if labels is not None:
+            queries = [query.with_label(*label) for query, label in zip(queries, labels.tolist(), strict=True)]
+            config.learn_no_answer |= self.training and any(query.answer is None for query in queries)
+        output = self._search(queries, labels is not None, beam_size, top_k, max_answer_len, requested)
+        if labels is None and config.reader == "transformer":
             best = zip(queries, output["spans"][:, 0].tolist(), strict=True)
             queries = [query.again_if_pronoun(*span) for query, span in best]
             if any(query.pronoun_sentence for query in queries):
-                return self._search(queries, labels, beam_size, top_k, max_answer_len)
-        return output
+                output = self._search(queries, False, beam_size, top_k, max_answer_len, requested)
+        return output if (config.return_dict if return_dict is None else return_dict) else output.to_tuple()
 
     def spans_by_sentence(self, query: Query, width: int = 64) -> tuple[Tensor, Tensor]:
         """The search's last two steps from every sentence of a short text, for a caller who has taken the first.
@@ -165,36 +205,39 @@ class GNRModel(PreTrainedModel):
     def _search(
         self,
         queries: Sequence[Query],
-        labels: Tensor | None,
+        has_labels: bool,
         beam_size: int | None,
         top_k: int,
         max_answer_len: int | None,
+        requested: Requested,
     ) -> GNROutput:
-        config, adaptive = self.config, labels is None and beam_size is None
+        config, adaptive = self.config, not has_labels and beam_size is None
         beam_size = beam_size or config.beam_size
         shortlist, sentences = Limit(max(config.shortlist_size, beam_size)), Limit(beam_size)
         if adaptive:
             shortlist = self._adapt(shortlist, config.shortlist_margin, queries)
             sentences = self._adapt(sentences, config.beam_margin, queries)
         words = Limit(max(beam_size, config.span_beam_size, top_k))
-        max_answer_len = (max_answer_len or config.max_answer_len) if labels is None else None
+        max_answer_len = None if has_labels else max_answer_len or config.max_answer_len
 
-        reading = self.reader(queries, shortlist)
+        reading = self.reader(queries, shortlist, requested)
         choices = _Choices(reading, queries)
         ends = Step(choices.ends, words, max_answer_len)
         steps = [Step(choices.sentences, sentences), Step(choices.starts, words), ends]
-        gold = torch.full((len(queries), 3), -1) if labels is None else labels
-        result = beam_search(steps, gold.to(self.device), config.normalization)
+        gold = torch.tensor([query.gold_path for query in queries], device=self.device)
+        result = beam_search(steps, gold, config.normalization)
         spans = choices.spans(result.beam)
         no_answer = reading.no_answer_scores(*spans[:, 0].T)
 
         loss = None
-        if labels is not None:
+        if has_labels:
             loss = (result.loss + reading.pruning_loss).mean()
             if config.learn_no_answer:
-                unanswerable = (labels[:, 0] < 0).to(no_answer)
+                unanswerable = (gold[:, 0] < 0).to(no_answer)
                 loss = loss + nn.functional.binary_cross_entropy_with_logits(no_answer, unanswerable)
-        return GNROutput(loss, spans, result.log_probs, no_answer, result.early_update)
+        return GNROutput(
+            loss, spans, result.log_probs, no_answer, result.early_update, reading.hidden_states, reading.attentions
+        )
 
     def _adapt(self, limit: Limit, margin: float | None, queries: Sequence[Query]) -> Limit:
         """Keep every sentence of a short text, and of a long one only those within `margin` of the best."""
@@ -241,5 +284,8 @@ def _runs(firsts: Tensor, stops: Tensor, beam: Beam) -> tuple[Tensor, Tensor]:
     return (firsts[..., None] + steps) * allowed, allowed
 
 
+register_checkpoint_conversion_mapping(
+    GNRConfig.model_type, [WeightRenaming(f"reader.{STORED_VECTORS}", f"reader.{VECTORS}")], overwrite=True
+)
 GNRConfig.register_for_auto_class()
 GNRModel.register_for_auto_class("AutoModel")

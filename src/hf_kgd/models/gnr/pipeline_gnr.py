@@ -1,18 +1,19 @@
 """The `question-answering` pipeline."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator
+from itertools import islice
 from numbers import Integral
 from typing import Any
 
-from transformers import Pipeline
+from transformers import BatchFeature, Pipeline
 
 from .precision import set_precision
 from .processing_gnr import check_context, check_question
 from .query import PreparedContext
+from .rows import Rows, as_rows, naming_row
 
 TASK = "question-answering"
-_EXAMPLE = 'pipe(question="Who wrote it?", context="Ada wrote it.")'
 
 
 class GNRPipeline(Pipeline):
@@ -21,7 +22,9 @@ class GNRPipeline(Pipeline):
     | input | result |
     |---|---|
     | `question=str, context=str`, or one `{"question", "context"}` row | an answer |
-    | `question=[...]` with one context or as many, or a list or data set of rows | a list of answers |
+    | `question=[...]` with one context or as many | a list of answers |
+    | a list, `Dataset` or `KeyDataset` of rows, or the dict of lists of a batched `map` | a list of answers |
+    | a generator or a stream, of rows or of questions | an iterator, which reads a batch at a time |
 
     An answer is `{"answer", "start", "end", "score"}`, with `context[start:end] == answer`. With `top_k` above 1, a
     list of distinct answers, best first, takes its place.
@@ -61,7 +64,10 @@ class GNRPipeline(Pipeline):
                 "beam_size, max_answer_len, handle_impossible_answer and batch_size."
             )
         if handle_impossible_answer and not self.model.config.can_abstain:
-            raise ValueError("This model has seen no unanswerable questions: leave handle_impossible_answer out.")
+            raise ValueError(
+                "This model never learned to abstain, as it has seen no unanswerable questions: leave "
+                "handle_impossible_answer out, or train it on some."
+            )
         search = _given(top_k=top_k, beam_size=beam_size, max_answer_len=max_answer_len)
         search = {name: _check_count(name, value) for name, value in search.items()}
         return {}, search, _given(top_k=top_k, handle_impossible_answer=handle_impossible_answer)
@@ -78,8 +84,17 @@ class GNRPipeline(Pipeline):
         _, search, decoding = self._sanitize_parameters(**options)
         search, decoding = {**self._forward_params, **search}, {**self._postprocess_params, **decoding}
         batch_size = _check_count("batch_size", (self._batch_size or 1) if batch_size is None else batch_size)
-        pairs, single = _as_pairs(inputs if question is None else question, context)
+        given = as_rows(inputs if question is None else question, context)
+        pairs = _checked_pairs(given)
+        if given.is_stream:
+            batches = iter(lambda: list(islice(pairs, batch_size)), [])
+            return (answer for batch in batches for answer in self.run_single(batch, {}, search, decoding))
+        answers = self._answer_all(list(pairs), batch_size, search, decoding)
+        return answers[0] if given.is_single else answers
 
+    def _answer_all(
+        self, pairs: list[tuple[str, str]], batch_size: int, search: dict[str, Any], decoding: dict[str, Any]
+    ) -> list[Any]:
         # Questions on the same text are taken together, so that it is prepared once.
         first_seen: dict[str, int] = {}
         order = sorted(range(len(pairs)), key=lambda i: first_seen.setdefault(pairs[i][1], i))
@@ -87,9 +102,9 @@ class GNRPipeline(Pipeline):
         for start in range(0, len(order), batch_size):
             batch = order[start : start + batch_size]
             answers.update(zip(batch, self.run_single([pairs[i] for i in batch], {}, search, decoding), strict=True))
-        return answers[0] if single else [answers[i] for i in range(len(pairs))]
+        return [answers[i] for i in range(len(pairs))]
 
-    def preprocess(self, pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    def preprocess(self, pairs: list[tuple[str, str]]) -> BatchFeature:
         contexts = []
         for _, text in pairs:
             context = self._last_context
@@ -99,7 +114,7 @@ class GNRPipeline(Pipeline):
         return self.processor([question for question, _ in pairs], contexts)
 
     def _forward(self, inputs: dict[str, Any], **search: Any) -> dict[str, Any]:
-        return {**inputs, **self.model(**inputs, **search)}
+        return {**inputs, **self.model(**inputs, **search, return_dict=True)}
 
     def postprocess(self, outputs: dict[str, Any], top_k: int = 1, handle_impossible_answer: bool = False) -> list[Any]:
         found = self.processor.decode_answers(outputs["queries"], outputs, top_k, handle_impossible_answer)
@@ -120,27 +135,9 @@ def _check_count(name: str, value: Any) -> int:
     return int(value)
 
 
-def _as_pairs(asked: Any, context: Any) -> tuple[list[tuple[str, str]], bool]:
-    """Every form of input as (question, context) pairs, and whether it was a single one."""
-    single = isinstance(asked, str | Mapping) or not isinstance(asked, Iterable)
-    items = [asked] if single else list(asked)
-    if context is None:
-        if not all(isinstance(row, Mapping) and {"question", "context"} <= row.keys() for row in items):
-            raise ValueError(f"Give a question and a context, as in {_EXAMPLE}, or rows with those two keys.")
-        pairs = [(row["question"], row["context"]) for row in items]
-    elif isinstance(context, str | bytes) or not isinstance(context, Iterable):
-        pairs = [(question, context) for question in items]
-    else:
-        contexts = list(context)
-        items, single = items * len(contexts) if single else items, False
-        if len(items) != len(contexts):
-            raise ValueError(f"There are {len(items)} questions and {len(contexts)} contexts: give one, or one each.")
-        pairs = list(zip(items, contexts, strict=True))
-
-    for number, (question, text) in enumerate(pairs, 1):
-        try:
-            check_question(question)
-            check_context(text)
-        except ValueError as error:
-            raise ValueError(str(error) if single else f"row {number}: {error}") from None
-    return pairs, single
+def _checked_pairs(given: Rows) -> Iterator[tuple[str, str]]:
+    for number, row in enumerate(given.rows, 1):
+        with naming_row(None if given.is_single else number):
+            check_question(row["question"])
+            check_context(row["context"])
+        yield row["question"], row["context"]

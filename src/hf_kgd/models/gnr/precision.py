@@ -1,10 +1,9 @@
 """Cheaper arithmetic for answering."""
 
-import warnings
-
 import torch
-from torch import nn
 from transformers import PreTrainedModel
+
+from .int8 import quantize
 
 PRECISIONS = ("fp32", "bf16", "int8")
 
@@ -28,7 +27,4 @@ def convert_encoder(encoder: PreTrainedModel, precision: str) -> None:
     elif precision == "int8":
         if encoder.device.type != "cpu":
             raise ValueError('int8 runs on a CPU only: add device="cpu", or choose bf16.')
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # torch points to torchao, which needs a compiler to be fast on a CPU
-            per_channel = {nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
-            torch.ao.quantization.quantize_dynamic(encoder.base_model.float(), per_channel, inplace=True)
+        quantize(encoder.float().base_model)

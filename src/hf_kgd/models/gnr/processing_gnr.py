@@ -1,14 +1,17 @@
 """From questions and texts to the model's queries, and from its spans back to characters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import torch
 from tokenizers import Tokenizer, models, normalizers
-from transformers import AutoTokenizer, PreTrainedTokenizerBase, PreTrainedTokenizerFast, ProcessorMixin
+from transformers import AutoTokenizer, BatchFeature, PreTrainedTokenizerBase, PreTrainedTokenizerFast, ProcessorMixin
 
+from .answers import answer_columns, find_answer
 from .document import has_words, tidy
 from .query import PreparedContext, Query
+from .rows import as_rows, naming_row
 
 MAX_QUESTION_CHARACTERS = 2_000
 UNKNOWN_WORD = "<unknown word>"
@@ -64,22 +67,40 @@ class GNRProcessor(ProcessorMixin):
 
     def __call__(
         self,
-        question: str | Sequence[str],
-        context: str | PreparedContext | Sequence[str | PreparedContext],
-        answers: Sequence[Mapping[str, Any]] | None = None,
-    ) -> dict[str, Any]:
-        """The model's `queries` and, given `answers` in SQuAD's columns, the `labels` of each first answer."""
-        questions = [check_question(one) for one in ([question] if isinstance(question, str) else question)]
-        contexts = [context] * len(questions) if isinstance(context, str | PreparedContext) else context
-        prepared = {text: self.prepare(text) for text in dict.fromkeys(contexts)}
-        queries = [Query(asked, prepared[text]) for asked, text in zip(questions, contexts, strict=True)]
-        if answers is None:
-            return {"queries": queries}
-        for query, gold in zip(queries, answers, strict=True):
-            if gold["text"]:
-                start = gold["answer_start"][0]
-                query.answer = query.context.covering_words(start, start + len(gold["text"][0]))
-        return {"queries": queries, "labels": torch.tensor([query.gold_path for query in queries])}
+        rows: Any = None,
+        context: Any = None,
+        answers: Any = None,
+        *,
+        question: Any = None,
+        return_tensors: str | None = "pt",
+    ) -> BatchFeature:
+        """The model's `queries` and, if the rows have `answers`, the `labels` of each first answer.
+
+        | input | example |
+        |---|---|
+        | a row, rows, a `Dataset` or a dict of columns, as in the Hub's `squad` | `processor(dataset[:8])` |
+        | a question or several, with one context or one each | `processor(question="Who?", context=text)` |
+
+        An offset that misses its answer moves to the nearest occurrence.
+        """
+        if return_tensors not in ("pt", None):
+            raise ValueError(f'This processor makes torch tensors only: leave out return_tensors="{return_tensors}".')
+        given = as_rows(rows if question is None else question, context, answers)
+        prepare = cache(self.prepare)  # Questions often share their context.
+        queries, labels = [], []
+        for number, row in enumerate(given.rows, 1):
+            with naming_row(None if given.is_single else number):
+                if not isinstance(row["context"], PreparedContext):
+                    check_context(row["context"])
+                queries.append(Query(check_question(row["question"]), prepare(row["context"])))
+                if row.get("answers") is not None:
+                    labels.append(_label(queries[-1].context, row["answers"]))
+                if len(labels) not in (0, len(queries)):
+                    raise ValueError('Only some rows have "answers": give them for all rows, or for none.')
+        if not queries:
+            raise ValueError("There are no rows: give at least one question.")
+        # accelerate takes the size of a stream's batch from its first entry, which has to be a tensor.
+        return BatchFeature(({"labels": torch.tensor(labels)} if labels else {}) | {"queries": queries})
 
     def decode_answers(
         self, queries: Sequence[Query], outputs: Any, top_k: int = 1, handle_impossible_answer: bool = False
@@ -106,6 +127,17 @@ class GNRProcessor(ProcessorMixin):
                 ]
             )
         return results
+
+
+def _label(context: PreparedContext, answers: Any) -> tuple[int, int]:
+    """The first and last word of the first answer, or -1 twice if there is none."""
+    answers = answer_columns(answers)
+    if not answers["text"]:
+        return -1, -1
+    text = answers["text"][0]
+    if (span := find_answer(context.text, text, answers["answer_start"][0])) is None:
+        raise ValueError(f"The answer {text[:60]!r} is not in its context: copy it from the context exactly.")
+    return context.covering_words(*span)
 
 
 def check_context(context: object) -> None:

@@ -49,7 +49,7 @@ class Query:
     """A question on a context.
 
     Attributes:
-        answer: the gold's first and last word, where there is one to learn from.
+        answer: the gold's first and last word. The model takes it from the labels.
         pronoun_sentence: where a first search answered only "she" or "it", so that a second looks for the name.
     """
 
@@ -66,6 +66,9 @@ class Query:
         first, last = self.answer
         sentence = int(self.context.word_sentences[first])
         return sentence, first - int(self.context.bounds[sentence]), last - first
+
+    def with_label(self, first: int, last: int) -> "Query":
+        return replace(self, answer=None if first < 0 else (first, last))
 
     def again_if_pronoun(self, first: int, last: int) -> "Query":
         """The query to search with next, given the first and last word of its best answer."""
@@ -84,6 +87,16 @@ class Query:
         return reach
 
 
+class Requested(NamedTuple):
+    """Which of a reader's inner tensors the caller wants back."""
+
+    hidden_states: bool = False
+    attentions: bool = False
+
+
+NOTHING = Requested()
+
+
 class Reading(Protocol):
     """A reader at work on one batch. Its methods are called once each, in this order.
 
@@ -93,10 +106,13 @@ class Reading(Protocol):
     Attributes:
         sentence_scores: `(batch, sentences)`, minus infinity for padding and for sentences ruled out.
         pruning_loss: `(batch,)`, what teaches a reader that rules sentences out to keep the right one.
+        hidden_states, attentions: those of [`GNROutput`], if requested, once the starts are scored.
     """
 
     sentence_scores: Tensor
     pruning_loss: Tensor
+    hidden_states: tuple[Tensor, ...] | None
+    attentions: tuple[Tensor, ...] | None
 
     def start_scores(self, words: Tensor, allowed: Tensor) -> Tensor:
         """Each run is a sentence."""

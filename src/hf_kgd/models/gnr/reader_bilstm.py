@@ -1,80 +1,20 @@
 """The paper's reader: stacked BiLSTMs over frozen word vectors and question-aware word features."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers.modeling_layers import GradientCheckpointingLayer
 
 from .configuration_gnr import GNRConfig
 from .document import split_words
-from .query import Query, WordPieces
+from .lstms import BiLSTM, EndLSTM
+from .query import NOTHING, Query, Requested, WordPieces
 from .search import Limit
 
-
-class BiLSTM(GradientCheckpointingLayer):
-    """Stacked bidirectional layers that never read padding. Reversing rows is faster on a CPU than packing them."""
-
-    def __init__(self, input_size: int, config: GNRConfig, num_layers: int) -> None:
-        super().__init__()
-        sizes = [input_size] + [2 * config.hidden_size] * (num_layers - 1)
-        self.forwards = nn.ModuleList(nn.LSTM(size, config.hidden_size, batch_first=True) for size in sizes)
-        self.backwards = nn.ModuleList(nn.LSTM(size, config.hidden_size, batch_first=True) for size in sizes)
-        self.dropout = nn.Dropout(config.lstm_dropout)
-
-    def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
-        """`(rows, words, 2 * hidden)`: the forward states, then the backward ones."""
-        rows, words = torch.arange(len(states), device=states.device)[:, None], states.shape[1]
-        mirrored = (rows * words + (lengths[:, None] - 1 - torch.arange(words, device=states.device)) % words).flatten()
-
-        def mirror(values: Tensor) -> Tensor:
-            return values.flatten(0, 1).index_select(0, mirrored).view_as(values)
-
-        states = states.to(next(self.parameters()).dtype)
-        with torch.autocast("cpu", enabled=False):  # Most CPUs have no LSTM for bf16.
-            for forward, backward in zip(self.forwards, self.backwards, strict=True):
-                states = self.dropout(states)
-                states = torch.cat([forward(states)[0], mirror(backward(mirror(states))[0])], dim=-1)
-        return states
-
-
-class EndLSTM(BiLSTM):
-    """One layer over each beam entry's run of words, from its start word to the end of its sentence."""
-
-    def forward(self, states: Tensor, firsts: Tensor, lengths: Tensor) -> Tensor:  # type: ignore[override]
-        """From `(words, 2 * hidden)` to the states of the first run's words, then the second's, and so on."""
-        states = self.dropout(states.to(next(self.parameters()).dtype))
-        runs, steps = (torch.arange(int(lengths.max()), device=states.device) < lengths[:, None]).nonzero().T
-        # Read backwards, the runs that share a last word are all prefixes of the longest, so only that one is read.
-        lasts, shared = (firsts + lengths - 1).unique(return_inverse=True)
-        longest = torch.zeros_like(lasts).scatter_reduce(0, shared, lengths, "amax")
-        forward, forward_starts = _read_runs(self.forwards[0], states, firsts, lengths, direction=1)
-        backward, backward_starts = _read_runs(self.backwards[0], states, lasts, longest, direction=-1)
-        forward = forward.index_select(0, forward_starts[runs] + steps)
-        backward = backward.index_select(0, backward_starts[shared[runs]] + lengths[runs] - 1 - steps)
-        return torch.cat([forward, backward], dim=-1)
-
-
-def _read_runs(lstm: nn.Module, states: Tensor, firsts: Tensor, lengths: Tensor, direction: int) -> tuple[Tensor, Tensor]:
-    """The LSTM's outputs for all runs as one `(steps, hidden)` table, and the row at which each run begins in it."""
-    outputs, starts, size = [], torch.zeros_like(lengths), 0
-    groups = (2 * lengths.float().log2()).ceil()  # Most runs are far shorter than the longest, so like ones go together.
-    for group in groups[lengths > 0].unique():
-        members = (groups == group).nonzero()[:, 0]
-        steps = torch.arange(int(lengths[members].max()), device=states.device)
-        words = (firsts[members] + direction * steps[:, None]).T.clamp(0, len(states) - 1)
-        outputs.append(_without_autocast(lstm, nn.functional.embedding(words, states)).flatten(0, 1))
-        starts[members] = size + len(steps) * torch.arange(len(members), device=states.device)
-        size += words.numel()
-    return torch.cat(outputs), starts
-
-
-def _without_autocast(lstm: nn.Module, states: Tensor) -> Tensor:
-    """CUDA's autocast runs an LSTM in fp16 even when asked for bf16, and most CPUs have no LSTM for bf16."""
-    with torch.autocast(states.device.type, enabled=False):
-        return lstm(states)[0]
+VECTORS, STORED_VECTORS = "word_embeddings.weight", "word_vectors"  # in the model, and in a checkpoint
 
 
 class FrozenEmbedding(nn.Embedding):
@@ -90,6 +30,7 @@ class FrozenEmbedding(nn.Embedding):
 class BiLSTMReader(nn.Module):
     def __init__(self, config: GNRConfig) -> None:
         super().__init__()
+        self.config = config
         hidden, embedding = config.hidden_size, config.embedding_size
 
         def linear(inputs: int, outputs: int, bias: bool = False) -> nn.Module:
@@ -100,7 +41,7 @@ class BiLSTMReader(nn.Module):
         self.question_attention = nn.Sequential(linear(2 * hidden, hidden, True), nn.ReLU(), linear(hidden, 1))
         self.alignment = nn.Sequential(linear(embedding, hidden, True), nn.ReLU())
         self.document_lstm = BiLSTM(2 * embedding + 4 * hidden + 2, config, config.num_layers)
-        self.end_lstm = EndLSTM(2 * hidden, config, 1)
+        self.end_lstm = EndLSTM(config)
         self.sentence_head, self.start_head, self.end_head = (linear(2 * hidden, 1) for _ in range(3))
         self.no_answer_head = linear(4 * hidden, 1, True)
 
@@ -108,21 +49,41 @@ class BiLSTMReader(nn.Module):
     def word_vectors(self) -> Tensor:
         return self.word_embeddings.weight
 
-    def forward(self, queries: Sequence[Query], shortlist: Limit) -> "BiLSTMReading":
+    def get_input_embeddings(self) -> nn.Module:
+        return self.word_embeddings
+
+    def set_input_embeddings(self, embeddings: nn.Embedding) -> None:
+        self.word_embeddings, self.config.vocab_size = embeddings, embeddings.num_embeddings
+
+    def _load_from_state_dict(self, state_dict: dict[str, Tensor], prefix: str, *args: Any) -> None:
+        """Trainer resumes without the renaming that `from_pretrained` applies."""
+        if prefix + STORED_VECTORS in state_dict:
+            state_dict[prefix + VECTORS] = state_dict.pop(prefix + STORED_VECTORS)
+        super()._load_from_state_dict(state_dict, prefix, *args)
+
+    def forward(self, queries: Sequence[Query], shortlist: Limit, requested: Requested = NOTHING) -> "BiLSTMReading":
         questions = [split_words(query.question) for query in queries]
         question_vectors = [
             self._embed(q.context.word_pieces(words)) for q, words in zip(queries, questions, strict=True)
         ]
         question, question_lengths = _pad(question_vectors)
         padding = torch.arange(question.shape[1], device=question.device) >= question_lengths[:, None]
-        summary = self._summarize(question, question_lengths, padding)
+        summary, pooling = self._summarize(question, question_lengths, padding)
 
         words, lengths = _pad([self._embed(q.context.vocabulary_pieces)[q.context.word_ids] for q in queries])
         flags, _ = _pad([_word_flags(query, asked).to(words) for query, asked in zip(queries, questions, strict=True)])
         affinity = self.alignment(words) @ self.alignment(question).mT
-        aligned = affinity.masked_fill(padding[:, None], -torch.inf).softmax(-1) @ question
-        features = torch.cat([words, summary[:, None].expand(-1, words.shape[1], -1), flags, aligned], dim=-1)
-        return BiLSTMReading(self, queries, self.document_lstm(features, lengths))
+        alignment = affinity.masked_fill(padding[:, None], -torch.inf).softmax(-1)
+        features = [words, summary[:, None].expand(-1, words.shape[1], -1), flags, alignment @ question]
+        layers = self.document_lstm(torch.cat(features, dim=-1), lengths)
+
+        reading = BiLSTMReading(self, queries, layers[-1])
+        if requested.hidden_states:
+            is_word = torch.arange(words.shape[1], device=words.device) < lengths[:, None]
+            reading.hidden_states = tuple(states * is_word[..., None] for states in (words, *layers))
+        if requested.attentions:
+            reading.attentions = pooling.mT[:, None], alignment[:, None]
+        return reading
 
     def _embed(self, words: WordPieces) -> Tensor:
         """A word's vector is the mean of its pieces' vectors; GloVe's words are one piece each."""
@@ -130,16 +91,19 @@ class BiLSTMReader(nn.Module):
         places, starts = torch.arange(len(pieces), device=pieces.device), pieces.new_tensor(words.starts)
         return nn.functional.embedding_bag(places, self.word_embeddings(pieces), starts, mode="mean")
 
-    def _summarize(self, question: Tensor, lengths: Tensor, padding: Tensor) -> Tensor:
-        """The question vector: both final states, and an attention-pooled summary."""
-        states = self.question_lstm(question, lengths)
+    def _summarize(self, question: Tensor, lengths: Tensor, padding: Tensor) -> tuple[Tensor, Tensor]:
+        """The question vector, which joins both final states and an attention-pooled summary, and that attention."""
+        states = self.question_lstm(question, lengths)[-1]
         forward, backward = states.chunk(2, dim=-1)
         attention = self.question_attention(states).masked_fill(padding[..., None], -torch.inf).softmax(1)
-        return torch.cat([backward[:, 0], _at(forward, lengths - 1), (attention * states).sum(1)], dim=-1)
+        return torch.cat([backward[:, 0], _at(forward, lengths - 1), (attention * states).sum(1)], dim=-1), attention
 
 
 class BiLSTMReading:
     """The [`Reading`] of one batch by a [`BiLSTMReader`]."""
+
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
 
     def __init__(self, reader: BiLSTMReader, queries: Sequence[Query], states: Tensor) -> None:
         self.reader, self.states = reader, states

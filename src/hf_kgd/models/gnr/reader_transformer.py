@@ -10,9 +10,9 @@ from transformers import AutoModelForQuestionAnswering, AutoModelForSequenceClas
 
 from .configuration_gnr import GNRConfig
 from .lexical import NUM_FEATURES
-from .query import Query
+from .query import NOTHING, Query, Requested
 from .search import Limit, keep_best
-from .windows import cut_windows, run_windows, word_logits
+from .windows import cut_windows, encode_windows, join_attentions, join_hidden_states, run_windows, word_logits
 
 _MAX_ANTECEDENTS = 3
 _ANTECEDENT_LAG = 1.0  # how far their score trails the best
@@ -76,15 +76,25 @@ class TransformerReader(nn.Module):
         self.encoder = AutoModelForQuestionAnswering.from_config(config.encoder_config)
         self.stage_weights = StageWeights()
 
-    def forward(self, queries: Sequence[Query], shortlist: Limit) -> "TransformerReading":
-        return TransformerReading(self, queries, shortlist)
+    def get_input_embeddings(self) -> nn.Module:
+        return self.encoder.get_input_embeddings()
+
+    def set_input_embeddings(self, embeddings: nn.Embedding) -> None:
+        self.encoder.set_input_embeddings(embeddings)
+        for config in self.config, self.config.encoder_config, self.encoder.config:
+            config.vocab_size = embeddings.num_embeddings  # type: ignore[union-attr]
+
+    def forward(
+        self, queries: Sequence[Query], shortlist: Limit, requested: Requested = NOTHING
+    ) -> "TransformerReading":
+        return TransformerReading(self, queries, shortlist, requested)
 
 
 class TransformerReading:
     """The [`Reading`] of one batch by a [`TransformerReader`]."""
 
-    def __init__(self, reader: TransformerReader, queries: Sequence[Query], shortlist: Limit):
-        self.reader, self.queries, self.weights = reader, queries, reader.stage_weights
+    def __init__(self, reader: TransformerReader, queries: Sequence[Query], shortlist: Limit, requested: Requested):
+        self.reader, self.queries, self.weights, self.requested = reader, queries, reader.stage_weights, requested
         self.matches = [query.context.lexical_index.match(query.question) for query in queries]
         lexical = reader.lexical_scorer([match.features for match in self.matches])
         gold = torch.tensor([query.gold_path[0] for query in queries], device=lexical.device)
@@ -147,13 +157,15 @@ class TransformerReading:
         spelled = [query.context.spell(numbers) for query, numbers in zip(self.queries, read, strict=True)]
         questions, texts = [query.question for query in self.queries], [text for text, _ in spelled]
         windows = cut_windows(self.queries[0].context.tokenizer, questions, texts, self.reader.config.window_tokens)
-        logits = run_windows(self.reader.encoder, windows, ["start_logits", "end_logits"])
+        outputs = encode_windows(self.reader.encoder, windows, ["start_logits", "end_logits"], self.requested)
+        by_row = [[window for window, owner in enumerate(windows.owners) if owner == row] for row in range(len(read))]
+        rows = [[outputs[window] for window in own] for own in by_row]
+        self.hidden_states, self.attentions = join_hidden_states(rows) or None, join_attentions(rows) or None
 
-        self.logits = logits[0].new_zeros(len(read), max(numbers[-1] for numbers in read) + 1, 2)
-        for row, (numbers, (_, offsets)) in enumerate(zip(read, spelled, strict=True)):
-            own = [window for window, owner in enumerate(windows.owners) if owner == row]
+        self.logits = outputs[0].logits.new_zeros(len(read), max(numbers[-1] for numbers in read) + 1, 2)
+        for row, (own, numbers, (_, offsets)) in enumerate(zip(by_row, read, spelled, strict=True)):
             # The first token stands for "no answer". Measuring from it makes separate windows comparable.
-            relative = [logits[window] - logits[window][0] for window in own]
+            relative = [output.logits - output.logits[0] for output in rows[row]]
             self.logits[row, numbers] = word_logits([windows.encodings[window] for window in own], relative, offsets)
         return self.weights["start"] * self._gather(words, 0)
 

@@ -1,13 +1,17 @@
 """Runs an encoder over (question, words) pairs of any length, in overlapping windows and tight batches."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+from .query import NOTHING, Requested
 
 _TOKENS_PER_BATCH = 4096
 _PADDING_PER_BATCH = 48  # about what one more call of a small encoder costs on a CPU, in tokens
@@ -18,6 +22,20 @@ class Windows(NamedTuple):
 
     encodings: list[Any]
     owners: list[int]
+
+
+class WindowOutput(NamedTuple):
+    """What the encoder made of one window.
+
+    Attributes:
+        logits: the named outputs, stacked along the last dimension.
+        hidden_states: `(tokens, hidden)` for each layer, if requested.
+        attentions: `(heads, tokens, tokens)` for each layer, if requested.
+    """
+
+    logits: Tensor
+    hidden_states: list[Tensor]
+    attentions: list[Tensor]
 
 
 def check_fit(tokenizer: PreTrainedTokenizerBase, question: str, size: int) -> None:
@@ -46,18 +64,64 @@ def cut_windows(tokenizer: PreTrainedTokenizerBase, questions: list[str], texts:
 
 def run_windows(encoder: PreTrainedModel, windows: Windows, outputs: Sequence[str]) -> list[Tensor]:
     """For each window, the encoder's `outputs` stacked along the last dimension."""
+    return [output.logits for output in encode_windows(encoder, windows, outputs, NOTHING)]
+
+
+def encode_windows(
+    encoder: PreTrainedModel, windows: Windows, outputs: Sequence[str], requested: Requested
+) -> list[WindowOutput]:
+    options = {"output_hidden_states": requested.hidden_states, "output_attentions": requested.attentions}
     fields = {"input_ids": ("ids", encoder.config.pad_token_id or 0), "attention_mask": ("attention_mask", 0)}
     if getattr(encoder.config, "type_vocab_size", 0) > 1:
         fields["token_type_ids"] = ("type_ids", 0)
-    results: dict[int, Tensor] = {}
+    results: dict[int, WindowOutput] = {}
     for batch in tight_batches([len(encoding) for encoding in windows.encodings]):
         inputs = {}
         for name, (field, padding) in fields.items():
             rows = [torch.tensor(getattr(windows.encodings[window], field)) for window in batch]
             inputs[name] = pad_sequence(rows, batch_first=True, padding_value=padding).to(encoder.device)
-        output = encoder(**inputs)
-        results.update(zip(batch, torch.stack([output[name] for name in outputs], dim=-1).float(), strict=True))
+        with _eager_attention(encoder) if requested.attentions else nullcontext():
+            output = encoder(**inputs, **options, return_dict=True)
+        logits = torch.stack([output[name] for name in outputs], dim=-1).float()
+        for place, window in enumerate(batch):
+            tokens = len(windows.encodings[window])
+            results[window] = WindowOutput(
+                logits[place],
+                [layer[place, :tokens] for layer in output.hidden_states or ()],
+                [layer[place, :, :tokens, :tokens] for layer in output.attentions or ()],
+            )
     return [results[window] for window in range(len(results))]
+
+
+@contextmanager
+def _eager_attention(encoder: PreTrainedModel) -> Iterator[None]:
+    """The faster kernels never compute the attention weights."""
+    before = encoder.config._attn_implementation
+    encoder.set_attn_implementation("eager")
+    try:
+        yield
+    finally:
+        encoder.set_attn_implementation(before)
+
+
+def join_hidden_states(rows: list[list[WindowOutput]]) -> tuple[Tensor, ...]:
+    """`(rows, tokens, hidden)` for each layer: a row's windows one after another, then zeros."""
+    joined = [map(torch.cat, zip(*(window.hidden_states for window in row), strict=True)) for row in rows]
+    return tuple(pad_sequence(list(layer), batch_first=True) for layer in zip(*joined, strict=True))
+
+
+def join_attentions(rows: list[list[WindowOutput]]) -> tuple[Tensor, ...]:
+    """`(rows, heads, tokens, tokens)` for each layer, with a block on the diagonal for each of a row's windows."""
+    joined = [map(_block_diagonal, zip(*(window.attentions for window in row), strict=True)) for row in rows]
+    layers = []
+    for layer in zip(*joined, strict=True):
+        tokens = max(weights.shape[-1] for weights in layer)
+        layers.append(torch.stack([pad(weights, (0, tokens - weights.shape[-1]) * 2) for weights in layer]))
+    return tuple(layers)
+
+
+def _block_diagonal(windows: Sequence[Tensor]) -> Tensor:
+    return torch.stack([torch.block_diag(*head) for head in zip(*windows, strict=True)])
 
 
 def tight_batches(lengths: Sequence[int]) -> Iterator[list[int]]:

@@ -1,7 +1,8 @@
 """From SQuAD rows to a batch."""
 
 from dataclasses import dataclass
-from typing import Any
+
+from transformers import BatchFeature
 
 from ...data.squad import Row
 from ...models.registry import GNRProcessor
@@ -9,7 +10,9 @@ from ...models.registry import GNRProcessor
 
 @dataclass
 class GNRCollator:
+    """Any `Trainer`'s `data_collator`. The rows have the columns of the Hub's `squad`."""
+
     processor: GNRProcessor
 
-    def __call__(self, rows: list[Row]) -> dict[str, Any]:
-        return self.processor(*([row[column] for row in rows] for column in ("question", "context", "answers")))
+    def __call__(self, rows: list[Row]) -> BatchFeature:
+        return self.processor(rows)

@@ -35,9 +35,10 @@ def fit_lexical_scorer(scorer: LexicalScorer, processor: GNRProcessor, rows: Seq
 
 
 def _queries(processor: GNRProcessor, rows: Sequence[Row]) -> Iterator[Query]:
-    for context, group in groupby(rows, lambda row: row["context"]):
-        same = list(group)
-        yield from processor([row["question"] for row in same], context, [row["answers"] for row in same])["queries"]
+    for _, same_context in groupby(rows, lambda row: row["context"]):
+        batch = processor(same_context)
+        for query, label in zip(batch["queries"], batch["labels"].tolist(), strict=True):
+            yield query.with_label(*label)
 
 
 def _gold_then_rivals(query: Query) -> np.ndarray:

@@ -1,0 +1,56 @@
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from tiny_gnr import QUESTION, STORY, make_pipeline
+from transformers.dynamic_module_utils import get_imports
+
+from hf_kgd.models.gnr import GNRPipeline, int8
+from hf_kgd.models.gnr.precision import set_precision
+
+
+@pytest.fixture
+def exact(gnr_parts):
+    return make_pipeline("transformer", gnr_parts)
+
+
+@pytest.mark.parametrize("precision", ["bf16", "int8"])
+def test_lower_precision_changes_the_scores_only_a_little(precision, exact):
+    expected = exact(QUESTION, STORY)
+    cheap = GNRPipeline(model=exact.model, processor=exact.processor, precision=precision, device="cpu")
+    scores = {(found["start"], found["end"]): found["score"] for found in cheap(QUESTION, STORY, top_k=9)}
+    assert expected["score"] != scores[expected["start"], expected["end"]] == pytest.approx(expected["score"], rel=0.3)
+    for part in cheap.model.reader.encoder, cheap.model.reader.reranker:
+        layer = part.base_model.encoder.layer[0].output.dense
+        assert isinstance(layer, int8.Int8Linear) if precision == "int8" else layer.weight.dtype == torch.bfloat16
+
+
+@pytest.mark.parametrize("bias", [True, False])
+def test_an_int8_layer_is_close_to_its_original_even_where_products_are_largest(bias):
+    torch.manual_seed(0)
+    linear = torch.nn.Linear(64, 5, bias=bias).requires_grad_(False)
+    linear.weight[0], linear.weight[1] = 1.0, 0.0
+    states = torch.cat([torch.rand(2, 3, 64), torch.ones(2, 1, 64)], dim=1)
+    torch.testing.assert_close(int8.Int8Linear(linear)(states), linear(states), atol=0.02, rtol=0.01)
+
+
+def test_an_int8_model_refuses_to_be_saved(exact, tmp_path):
+    set_precision(exact.model, "int8")
+    with pytest.raises(ValueError, match="save the original"):
+        exact.save_pretrained(tmp_path)
+
+
+def test_int8_is_refused_off_the_cpu(exact):
+    with pytest.raises(ValueError, match='add device="cpu"'):
+        set_precision(exact.model.to("meta"), "int8")
+
+
+@pytest.mark.parametrize("library", ["onnx", "onnxruntime"])
+def test_only_int8_needs_its_libraries(library, exact, monkeypatch):
+    expected = exact(QUESTION, STORY)
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(ValueError, match="pip install onnx onnxruntime"):
+        set_precision(exact.model, "int8")
+    assert exact(QUESTION, STORY) == expected
+    assert not any(library in get_imports(file) for file in Path(int8.__file__).parent.glob("*.py"))
