@@ -26,7 +26,7 @@ from .configuration_gnr import GNRConfig
 from .int8 import Int8Linear
 from .pipeline_gnr import TASK, GNRPipeline
 from .query import Query, Reading, Requested
-from .reader_bilstm import STORED_VECTORS, VECTORS, BiLSTMReader
+from .reader_bilstm import STORED_VECTORS, VECTORS, BiLSTMReader, FrozenEmbedding
 from .reader_transformer import StageWeights, TransformerReader, trim_last_layer
 from .search import Beam, Limit, Step, beam_search
 
@@ -141,7 +141,9 @@ class GNRModel(PreTrainedModel):
         elif isinstance(module, nn.LSTM):
             for weight in module.parameters():
                 init.uniform_(weight, -(module.hidden_size**-0.5), module.hidden_size**-0.5)
-        elif type(module) is nn.Embedding:  # the rows that resize_token_embeddings adds
+        elif isinstance(module, FrozenEmbedding):
+            init.zeros_(module.weight)
+        elif isinstance(module, nn.Embedding):  # the rows that resize_token_embeddings adds
             init.normal_(module.weight, std=0.02)
         elif isinstance(module, nn.Linear):
             init.uniform_(module.weight, -(module.in_features**-0.5), module.in_features**-0.5)
