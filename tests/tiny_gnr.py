@@ -71,6 +71,7 @@ def make_pipeline(reader: str, encoders: tuple[str, str], **settings) -> GNRPipe
         model, processor = GNRModel.from_parts(*encoders, **settings), GNRProcessor.from_parts(*encoders)
     else:
         settings = {"hidden_size": 12, "num_layers": 2, "lstm_dropout": 0.0, "linear_dropout": 0.0, **settings}
-        model = GNRModel.from_word_vectors(torch.randn(len(WORDS) + 1, 8), **settings)
+        vectors = torch.randn(len(WORDS) + 1, 8, generator=torch.Generator().manual_seed(1))
+        model = GNRModel.from_word_vectors(vectors, **settings)
         processor = GNRProcessor(whole_word_tokenizer(WORDS))
     return GNRPipeline(model=model, processor=processor, device="cpu")

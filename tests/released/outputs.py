@@ -80,8 +80,10 @@ def _of_reader(pipe):
     questions = list(ANSWERS)
     golds = [{"text": [text], "answer_start": [STORY.index(text)]} for text in ANSWERS.values()]
     output = pipe.model(**pipe.processor(question=questions, context=STORY))
+    labelled = pipe.processor(question=questions, context=STORY, answers=golds)
     return {
-        "loss": pipe.model(**pipe.processor(question=questions, context=STORY, answers=golds)).loss.item(),
+        # No gold falls off this beam. An early update is now normalised differently, on purpose.
+        "loss": pipe.model(**labelled, beam_size=1000).loss.item(),
         "log_probs": output.log_probs[:, :3].tolist(),
         "no_answer_logits": output.no_answer_logits.tolist(),
         "pipeline": pipe(question=questions, context=STORY, top_k=2),
