@@ -4,6 +4,7 @@ import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from hf_kgd.models.gnr.precision import convert_encoder
+from hf_kgd.presets.downloads import fetch
 
 WINDOW, STRIDE, MAX_ANSWER_TOKENS, WINDOWS_PER_BATCH = 384, 128, 30, 4
 
@@ -12,8 +13,8 @@ class SlidingWindow:
     """Reads every window, and answers with the span that leads its window's "no answer" logits by the most."""
 
     def __init__(self, precision: str, name: str = "deepset/tinyroberta-squad2") -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained(name)
-        self.model = AutoModelForQuestionAnswering.from_pretrained(name).eval()
+        self.tokenizer = AutoTokenizer.from_pretrained(folder := fetch(name))
+        self.model = AutoModelForQuestionAnswering.from_pretrained(folder).eval()
         convert_encoder(self.model, precision)
 
     @torch.inference_mode()

@@ -89,4 +89,4 @@ def _folder(model: str | os.PathLike, revision: str | None, hub_options: HubOpti
     check_model_name(model)
     if revision is not None and named_revision not in (None, revision):
         raise InputError(f"{model} names one revision, and revision={revision!r} another. Leave one of them out.")
-    return Path(fetch(model if revision is None else f"{hub_id}@{revision}", **hub_options))
+    return Path(fetch(str(model) if revision is None else f"{hub_id}@{revision}", **hub_options))

@@ -101,7 +101,7 @@ class Parsed:
 
     def __init__(self) -> None:
         self.documents: Mapping[str, Document] = {}
-        self._scanned = self.documents
+        self._scanned: Mapping[str, Document] = self.documents
 
     def scan(self) -> dict[str, Listing]:
         self._scanned = self.documents  # Another thread may assign while these are being indexed.
