@@ -1,4 +1,5 @@
 PYTHON ?= python3
+WORKERS ?= 2
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -9,8 +10,9 @@ demo: $(INSTALLED)
 		'Can I get my deposit back?' 'Which birds nest on the reef?' 'Tell me more.' 'Who won the World Cup?' \
 		| $(BIN)/hf-kgd chat
 
+# Tiny models gain nothing from a second thread, so each core runs its own files. A file's tests share their fixtures.
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

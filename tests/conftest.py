@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -8,6 +9,16 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Workers must collect the same names, and an archive's bytes hold the time. Long texts would bury a report."""
+    return argname if isinstance(val, bytes) or (isinstance(val, str) and len(val) > 200) else None
+
+
+def pytest_collection_finish():
+    """Each training run collects garbage, and walking all imported modules would take longer than its steps."""
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):

@@ -1,5 +1,3 @@
-import gc
-
 import pytest
 import tiny_deeptype
 import tiny_gnr
@@ -13,7 +11,6 @@ import hf_kgd
 def recipes(tmp_path_factory):
     from tiny_runs import write_recipes
 
-    gc.freeze()  # Each run collects garbage, and walking all imported modules would take longer than its steps.
     return write_recipes(tmp_path_factory.mktemp("recipes"))
 
 

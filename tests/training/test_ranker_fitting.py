@@ -15,7 +15,7 @@ from hf_kgd.training.ranker.fitting import fit_ranker
 from hf_kgd.training.ranker.scorers import Choice, fit_scorer, softmax_loss
 
 
-@pytest.mark.parametrize("golds", itertools.product([0.0, 1.0], repeat=3))
+@pytest.mark.parametrize("golds", [*itertools.product([0.0, 1.0], repeat=3)])
 def test_the_loss_is_that_of_one_softmax_with_no_answer(golds):
     scores = torch.randn(4) * 3
     right = sum(math.exp(score) for score, gold in zip(scores, golds, strict=False) if gold) or 1
