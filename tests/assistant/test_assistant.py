@@ -104,9 +104,16 @@ def test_an_odd_line_gets_a_reply(about, gnr_parts, line):
 
 
 def test_a_checkpoint_without_a_reranker_ranks_by_its_selector(about, skt_parts):
-    model, processor = build(skt_parts, "paper")
-    reply = about(STORY, model=hf_kgd.SKTPipeline(model=model, processor=processor), generate=True).reply("Who is Ada?")
-    assert reply["sources"] and 0 < reply["confidence"] < 1
+    def reply(sign):
+        model, processor = build(skt_parts, "paper")
+        for weight in model.selector.parameters():
+            weight.data *= sign
+        pipe = hf_kgd.SKTPipeline(model=model, processor=processor)
+        return about(STORY, model=pipe, generate=True).reply("Who is Ada?")
+
+    usual, negated = reply(1), reply(-1)
+    assert usual["sources"] and 0 < usual["confidence"] < 1
+    assert usual["confidence"] != pytest.approx(negated["confidence"])
 
 
 def test_texts_are_cited_by_their_names(pipe):
@@ -161,5 +168,5 @@ def test_a_sentence_full_of_links_is_quoted_whole_and_cited_within_the_limit(abo
 
 
 def test_a_row_of_a_sheet_is_cited_with_its_number(about):
-    [source] = about("Prices\n\nItem;Price\nLamp;55\nRope;9\n", "a.csv").reply("more")["sources"][:1]
-    assert source["line"] is None and source["row"] in (1, 4)
+    [source] = about("\n\nItem;Price\nLamp;55\nRope;9\n", "a.csv").reply("more")["sources"]
+    assert (source["text"], source["line"], source["row"]) == ("Item: Lamp, Price: 55.", None, 4)

@@ -72,7 +72,8 @@ def test_a_second_start_does_no_work_and_finds_the_same(start, work, caplog):
     assert caplog.text.count("latin.txt") == 2
 
 
-def test_a_scanned_page_is_named_once_at_every_start(start, notes, caplog):
+def test_a_scanned_page_is_named_once_at_every_start(start, notes, caplog, monkeypatch):
+    monkeypatch.setattr("hf_kgd.documents.formats.pdf_ocr.is_installed", lambda: False)
     (notes / "scan.pdf").write_bytes(pdf(line("The hen is brown.", 100), PICTURE))
     start(), start().reply("hen?")
     assert caplog.text.count("scan.pdf: page 2") == 2
@@ -99,7 +100,7 @@ def test_an_edit_embeds_only_what_it_changed_and_moves_the_offsets(start, notes,
     (notes / "crates.md").write_text(text := f"A new hen.\n\n{CRATES}")
     passages = assistant.reply("And crate 8?")["passages"]
     assert work == {"read": ["crates.md"], "embedded": ["A new hen."]}
-    assert all(text[own["start"] : own["end"]] == own["text"] for own in passages if "crates" in own["path"])
+    assert {text[own["start"] : own["end"]] == own["text"] for own in passages if "crates" in own["path"]} == {True}
 
 
 def test_two_assistants_on_one_index_both_see_a_change(start, notes):
@@ -199,7 +200,7 @@ def test_a_damaged_index_is_made_anew(start, tmp_path, name, damage):
     gc.collect()
     [file] = (tmp_path / "cache").glob(f"*/{name}")
     file.write_bytes(damage(file.read_bytes())) if damage else file.unlink()
-    assert start().search("owl in crate 7") == expected
+    assert start().search("owl in crate 7") == expected != []
 
 
 def test_damage_that_shows_in_a_turn_never_misquotes(start, tmp_path, caplog):

@@ -124,11 +124,11 @@ def test_the_generator_words_prose_alone_and_must_keep_the_answer(pipe, monkeypa
 )
 def test_a_word_is_placed_through_markup(words):
     text = "So " + "\r\n".join(f"w{number} {word}" for number, word in enumerate(words[:12])) + " end."
-    node = excerpt_of(text, "So").chosen
-    for number in range(len(words[:12])):
-        if (start := node.sentence.plain.find(f"w{number} ")) >= 0:
-            found = cite_span("a.md", node, start, start + len(f"w{number}"))
-            assert (found["text"], found["start"]) == (f"w{number}", text.index(f"w{number} "))
+    for word in (f"w{number}" for number in range(len(words[:12]))):
+        node = excerpt_of(text, f"{word} ").chosen
+        start = node.sentence.plain.index(f"{word} ")
+        found = cite_span("a.md", node, start, start + len(word))
+        assert (found["text"], found["start"]) == (word, text.index(f"{word} "))
 
 
 @pytest.mark.parametrize(

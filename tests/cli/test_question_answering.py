@@ -81,7 +81,8 @@ def test_ask_reads_past_marks_and_names_the_page_or_heading(folder, tmp_path, ca
 @pytest.mark.parametrize(("question", "message"), [("", "question is empty"), ("why " * 600, "shorten it")])
 def test_ask_refuses_a_bad_question_in_one_line(folder, capsys, question, message):
     assert main(["ask", question, str(folder / "glove.txt"), "--model", str(folder / "model")]) == 1
-    assert message in capsys.readouterr().err
+    [line] = capsys.readouterr().err.splitlines()
+    assert message in line
 
 
 def test_the_presets_recipe_runs_on_other_encoders(folder, gnr_parts, tmp_path):
@@ -115,4 +116,5 @@ def test_word_vectors_can_be_a_models_embeddings(folder, gnr_parts, tmp_path):
 )
 def test_a_bad_recipe_gets_one_clear_error(folder, tmp_path, capsys, flags, message):
     assert train("gnr-paper", folder, tmp_path, *flags) == 1
-    assert message in capsys.readouterr().err
+    [line] = capsys.readouterr().err.splitlines()
+    assert message in line

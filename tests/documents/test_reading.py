@@ -152,13 +152,15 @@ def test_hidden_folders_link_loops_and_lock_files_are_skipped(tmp_path):
 
 
 def test_each_bad_file_is_named_with_its_cause_and_the_rest_load(tmp_path, monkeypatch):
+    monkeypatch.setattr("hf_kgd.documents.formats.pdf_ocr._PIXELS", 64)  # A blank page needs no sharp picture.
     files = {"a.pdf": pdf(PICTURE), "b.txt": b"\x89PNG\0", "c.txt": b"Caf\xe9.", "d.pdf": pdf(lines("Fine."))}
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     warnings = []
     monkeypatch.setattr(folders.logger, "warning", warnings.append)
     assert [document.text for document in read_documents([tmp_path])] == ["Fine."]
-    for warning, name, cause in zip(warnings, files, ["scanned", "binary", "--encoding"], strict=False):
+    causes = {"a.pdf": "scanned", "b.txt": "binary", "c.txt": "--encoding"}
+    for warning, (name, cause) in zip(warnings, causes.items(), strict=True):
         assert name in warning and cause in warning
     assert [document.text for document in read_documents([tmp_path], "cp1252")] == ["Café.", "Fine."]
     with pytest.raises(InputError, match="latin-99 is not an encoding"):

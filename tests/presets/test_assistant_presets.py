@@ -63,12 +63,13 @@ def test_a_reply_has_what_answers_and_no_filler(open_assistant, tmp_path, text, 
 @pytest.mark.parametrize(("kind", "generate"), [("replying", False), ("replying", True), ("reading", False)])
 def test_the_cases_that_ask(open_assistant, data_folder, kind, generate):
     wording = {"model": hf_kgd.load("dialogue"), "generate": True} if generate else {}
-    failed = []
-    for case in map(json.loads, (data_folder / "files/cases.jsonl").read_bytes().splitlines()):
-        if case["path"].startswith(kind) and "ask" in case:
-            assistant = open_assistant(data_folder / "files" / case["path"], **wording)
-            *_, reply = map(assistant.reply, [*case.get("before", []), case["ask"]])
-            failed += [] if passes(case, reply) else [(case["path"], reply)]
+    cases = map(json.loads, (data_folder / "files/cases.jsonl").read_bytes().splitlines())
+    cases, failed = [case for case in cases if case["path"].startswith(kind) and "ask" in case], []
+    assert cases
+    for case in cases:
+        assistant = open_assistant(data_folder / "files" / case["path"], **wording)
+        *_, reply = map(assistant.reply, [*case.get("before", []), case["ask"]])
+        failed += [] if passes(case, reply) else [(case["path"], reply)]
     assert failed == []
 
 

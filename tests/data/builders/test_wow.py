@@ -79,7 +79,7 @@ def test_pools_and_golds_agree_with_parlai(data_folder, tmp_path):
     turns = [turn for row in splits(tmp_path)["train"] for turn in row["turns"]]
     acts = yaml.safe_load((data_folder / "formats/wow-train-sample-expected.yml").read_text())["acts"]
     assert len(acts) == 5
-    for turn, [act] in zip(turns, acts, strict=False):
+    for turn, [act] in zip(turns[:5], acts, strict=True):
         pool = [f"{entry['title']} __knowledge__ {entry['text']}" for entry in turn["knowledge"]]
         assert pool == act["knowledge"].splitlines()[1:]
         assert [pool[label] for label in turn["labels"]] == [f"{act['title']} __knowledge__ {act['checked_sentence']}"]

@@ -13,7 +13,10 @@ from hf_kgd.knowledge.writing import write_knowledge_base
 @pytest.fixture
 def swaps_of(ner_model):
     def draw(question, context, *answers, count=1, **options):
-        return TypeSwaps([row(question, context, *answers), *name_givers()], ner_model=ner_model, **options).draw(count)
+        rows = [row(question, context, *answers), *name_givers()]
+        swapped = TypeSwaps(rows, ner_model=ner_model, **options).draw(count)
+        assert len(swapped) == count
+        return swapped
 
     return draw
 

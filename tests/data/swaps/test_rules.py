@@ -8,7 +8,9 @@ from hf_kgd import InputError, TypeSwaps
 
 
 def swaps_of(question, context, *answers, count=5):
-    return TypeSwaps([row(question, context, *answers)], ner_model="none").draw(count)
+    swapped = TypeSwaps([row(question, context, *answers)], ner_model="none").draw(count)
+    assert len(swapped) == count
+    return swapped
 
 
 def numbers(text):
@@ -18,10 +20,10 @@ def numbers(text):
 @pytest.mark.parametrize(
     ("date", "layout"),
     [
-        ("December 13, 2012", "%B %d, %Y"),
-        ("13 December 2012", "%d %B %Y"),
+        ("December 13, 2012", "%B %-d, %Y"),
+        ("13 December 2012", "%-d %B %Y"),
         ("03 Dec 2012", "%d %b %Y"),
-        ("31 January 1999", "%d %B %Y"),
+        ("31 January 1999", "%-d %B %Y"),
         ("December 2012", "%B %Y"),
         ("2012-12-03", "%Y-%m-%d"),
         ("12/03/2012", "%m/%d/%Y"),
@@ -29,12 +31,11 @@ def numbers(text):
     ],
 )
 def test_a_date_keeps_its_spelling_and_is_the_same_everywhere(date, layout):
-    for swapped in swaps_of(f"What opened on {date}?", f"The mill opened on {date}, in the rain.", date):
+    for swapped in swaps_of(f"What opened on {date}?", f"The mill opened on {date}, in the rain.", date, count=6):
         [new] = swapped["answers"]["text"]
         assert new != date
-        assert re.sub(r"\b0", "", datetime.strptime(new, layout).strftime(layout)) == re.sub(r"\b0", "", new) or (
-            layout == "%A" and new.endswith("day")
-        )
+        day = datetime.strptime(new, layout.replace("%-d", "%d"))  # %-d is a day without a leading zero.
+        assert layout == "%A" or new == day.strftime(layout.replace("%-d", str(day.day)))
         assert swapped["question"] == f"What opened on {new}?"
         assert swapped["context"] == f"The mill opened on {new}, in the rain."
 

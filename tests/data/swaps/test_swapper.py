@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -38,22 +40,29 @@ TEXTS = st.lists(
 ).map(lambda pairs: "".join(piece + gap for piece, gap in pairs) + " x")
 
 
+@pytest.fixture(scope="module")
+def loaded_once(ner_model):
+    """The NER model's folder. Loading it for each example would take longer than the examples."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hf_kgd.data.swaps.swapper.NerFinder", cache(ner.NerFinder))
+        yield ner_model
+
+
 @settings(max_examples=150)
 @given(st.data(), TEXTS, TEXTS, st.booleans())
-def test_every_offset_is_exact_and_every_row_is_new(ner_model, data, question, text, swap_all):
+def test_every_offset_is_exact_and_every_row_is_new(loaded_once, data, question, text, swap_all):
     context = f"On Monday we saw {text}"
     edges = st.lists(st.integers(0, len(context)), min_size=2, max_size=2, unique=True).map(sorted)
     spans = [span for span in data.draw(st.lists(edges, max_size=2)) if any(map(str.isalnum, context[slice(*span)]))]
     spans = [(start, end) for start, end in spans if start > 9] + [(3, 9)]  # Monday can always be swapped.
     answers = {"text": [context[start:end] for start, end in spans], "answer_start": [start for start, _ in spans]}
     source = {"id": "q", "question": question, "context": context, "answers": answers}
-    swapped = TypeSwaps([source, *name_givers()], ner_model=ner_model, swap_all=swap_all).draw(1)
-    for new in swapped:
-        assert len(new["answers"]["text"]) == len(spans)
-        for answer, start in zip(*new["answers"].values(), strict=True):
-            assert new["context"][start : start + len(answer)] == answer != ""
-        assert new["context"] != context
-        assert (new["question"], new["answers"]["text"]) != (question, answers["text"])
+    [new] = TypeSwaps([source, *name_givers()], ner_model=loaded_once, swap_all=swap_all).draw(1)
+    assert len(new["answers"]["text"]) == len(spans)
+    for answer, start in zip(*new["answers"].values(), strict=True):
+        assert new["context"][start : start + len(answer)] == answer != ""
+    assert new["context"] != context
+    assert (new["question"], new["answers"]["text"]) != (question, answers["text"])
 
 
 def test_the_seed_alone_decides_the_rows(ner_model):

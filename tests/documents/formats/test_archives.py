@@ -54,6 +54,7 @@ def test_an_entity_opens_no_other_file(document, tmp_path, name):
         key: declaration + re.sub(rb"<\?xml.*?\?>", b"", xml).replace(b"Gulls", b"&e;") if b"Gulls" in xml else xml
         for key, xml in unzipped(FILES[name]).items()
     }
+    assert any(b"&e;" in xml for xml in files.values())
     try:
         text = document(name, zipped(files)).text
     except InputError as error:

@@ -196,4 +196,4 @@ def test_nested_menus_are_counted_once(plain, monkeypatch):
     counted, count = [], html_hidden._Contents._counted
     monkeypatch.setattr(html_hidden._Contents, "_counted", lambda self, one: counted.append(one) or count(self, one))
     assert "Open daily." in plain("a.html", "<div class=menu>" * 50 + "<p>Open daily.</p>" + "<a href=/>Pier</a> " * 50)
-    assert len(counted) == len(set(counted))
+    assert len(counted) == len(set(counted)) >= 50
