@@ -23,7 +23,7 @@ PIECES = [
 PIECES += [
     "3 May",
     "Sept. 21st",
-    "Friday",
+    " on Friday then ",  # Beside a capital it would be a name, as in Good Friday, and then no weekday is swapped.
     "2,500",
     "0.75",
     "six years",
