@@ -1,6 +1,7 @@
 """The flags that the assistant's commands share: their checks, which are quick, and their models, which are slow."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -65,6 +66,9 @@ def check_model_names(args: argparse.Namespace) -> None:
 
 def load_assistants(args: argparse.Namespace) -> Callable[..., "Assistant"]:
     """`Assistant` with the flags applied and the models loaded. This takes seconds, and suits `in_background`."""
+    # A turn gives up the GIL in each of its tensor operations. While another thread imports or reads an upload, it
+    # would by default wait 5 ms each time to get it back.
+    sys.setswitchinterval(1e-4)
     with long_lived_objects():
         delay_progress_bars()
 

@@ -53,8 +53,8 @@ class Entity(TypedDict):
     path: Annotated[str | None, Field(description="Null for a mention in the question, whose offsets it then has.")]
     start: Start
     end: End
-    entity: str
-    title: str
+    entity: str | None
+    title: str | None
     score: float
     types: list[str]
 

@@ -23,6 +23,8 @@ MAX_NESTING = 100
 
 _BLOCKS = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").disable(["inline", "text_join"])
 _INLINE = MarkdownIt("commonmark").enable("strikethrough").disable("text_join")
+for _parser in (_BLOCKS, _INLINE):  # A parser sets itself up in its first use, which two threads must not share.
+    _parser.parse("*a*")
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(
     r"\A ?---[ \t]*(?:\r\n?|\n)[a-z_]+:[^\r\n]*(?:(?:\r\n?|\n)(?:[\w-]+:|[ -])[^\r\n]*)*?[\r\n]+---(?=[ \t]*[\r\n])"
