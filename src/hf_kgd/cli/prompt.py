@@ -35,12 +35,14 @@ class Prompt:
             if self._is_typing and loading.done():
                 loading.result()
 
+        def wake_if_failed(_: Future) -> None:
+            if loading.exception():
+                signal.pthread_kill(prompting, signal.SIGURG)
+
         # Only a signal ends the wait for a key. Nothing else uses this one, and a late one does no harm.
-        if hasattr(signal, "SIGURG") and (prompting := threading.current_thread()) is threading.main_thread():
+        if hasattr(signal, "SIGURG") and (prompting := threading.get_ident()) == threading.main_thread().ident:
             signal.signal(signal.SIGURG, raise_failure)
-            loading.add_done_callback(
-                lambda _: loading.exception() and signal.pthread_kill(prompting.ident or 0, signal.SIGURG)
-            )
+            loading.add_done_callback(wake_if_failed)
         with suppress(EOFError):
             while True:
                 with self._typing():
