@@ -6,6 +6,7 @@ Re-encoding shares nothing between dialogues, so its time per turn can be taken 
 import argparse
 import time
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import torch
@@ -13,7 +14,7 @@ from tqdm import tqdm
 
 import hf_kgd
 from hf_kgd.data.dialogues import read_dialogues
-from hf_kgd.models.skt import modeling_skt
+from hf_kgd.models.skt import reranking
 from hf_kgd.models.skt.encoding import masked_mean
 from hf_kgd.training.skt.evaluation import predict
 
@@ -29,7 +30,8 @@ def reencoding_choices(model: Any, processor: Any, dialogue: Any) -> list[int]:
             ids, mask = batch["input_ids"][rows, :longest], batch["attention_mask"][rows, :longest]
             states = model.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
             vectors[rows] = torch.nn.functional.normalize(masked_mean(states, mask), dim=-1)
-    selection = model._select([], vectors, batch, batch["turn_mask"], gold_history=False)
+    texts = SimpleNamespace(ids=[], vectors=lambda *rows: [vectors[part] for part in rows])
+    selection = model._select(texts, batch, batch["turn_mask"], gold_history=False)
     return (selection.prior_logits[0].argmax(-1) - 1).tolist()
 
 
@@ -41,7 +43,7 @@ def main() -> None:
     args = parser.parse_args()
     pipe = hf_kgd.load("dialogue", device="cpu")
     model, processor = pipe.model, pipe.processor
-    modeling_skt.shortlist = lambda resemblance, eligible, size: torch.zeros_like(eligible)  # Nothing is reranked.
+    reranking.shortlist = lambda resemblance, eligible, size: torch.zeros_like(eligible)  # Nothing is reranked.
     dialogues = [dialogue for _, dialogue in read_dialogues(args.data / "dialogue/wow-test.jsonl.gz")]
     reencoding_choices(model, processor, dialogues[0][:1])  # Warms up.
 

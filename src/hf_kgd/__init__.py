@@ -25,6 +25,7 @@ _HOMES = {
     "InputError": "errors",
     "load": "presets.loading",
     "read_document": "documents.reading",
+    "SKTCollator": "training.skt.collator",
     "SKTConfig": "models.registry",
     "SKTModel": "models.registry",
     "SKTPipeline": "models.registry",

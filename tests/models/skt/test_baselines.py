@@ -39,7 +39,7 @@ def test_a_baseline_loads_as_it_was_saved_and_ignores_its_batch(skt_parts, setti
     model, processor = build(skt_parts, **settings)
     model.save_pretrained(tmp_path)
     loaded, rows = SKTModel.from_pretrained(tmp_path), random_rows(3)
-    assert (tmp_path / "baseline_encoders.py").exists()
+    assert (tmp_path / "encoders.py").exists()
     assert torch.equal(loaded.generate(**processor(rows)), model.generate(**processor(rows)))
     torch.testing.assert_close(loaded(**processor(rows)).loss, sum(model(**processor(row)).loss for row in rows) / 3)
 

@@ -26,8 +26,8 @@ def literal_reply_loss(model, memory, source, reply):
     decoder, smoothing, loss = model.decoder, model.config.response_smoothing, 0
     for n in range(1, len(reply)):
         embedded = model.encoder.embeddings.word_embeddings(torch.tensor([reply[:n]]))
-        h = decoder.stack(inputs_embeds=embedded, encoder_hidden_states=memory[None]).last_hidden_state[0, -1]
-        p_gen = (decoder.output.weight @ h).softmax(0)  # (9)
+        h = decoder.stack(inputs_embeds=embedded, encoder_hidden_states=memory[None]).last_hidden_state[0, -1]  # (9)
+        p_gen = (decoder.output.weight @ h).softmax(0)  # (10)
         p_copy = (decoder.copy_key(memory) @ decoder.copy_query(h)).softmax(0)  # (10)
         alpha = decoder.copy_gate(p_copy @ decoder.copy_value(memory)).sigmoid()
         copied = torch.stack([p_copy[torch.tensor(source) == word].sum() for word in range(len(p_gen))])

@@ -107,7 +107,7 @@ def test_the_reranker_scores_pairs_as_its_own_tokenizer_would_build_them(skt_par
     pool = ["red fox runs", "owl"]
     model.select(**processor({"turns": [{"user": "old cat", "knowledge": pool}]}))
     expected = model.reranker(**processor.tokenizer(["old cat"] * 2, pool, padding=True, return_tensors="pt")).logits
-    torch.testing.assert_close(torch.stack(list(model.rerank_memo.outputs.values())), expected[:, 0])
+    torch.testing.assert_close(torch.stack(list(model.reranking.cache.outputs.values())), expected[:, 0])
 
 
 def test_history_features_find_the_last_sentence_by_its_text():

@@ -29,7 +29,7 @@ class SKTConfig(PreTrainedConfig):
         teacher_forcing: In training, take a labelled turn's sentence from its label, not from the posterior.
 
     Options:
-        generator_config: A pretrained encoder-decoder that replies in place of the copy decoder.
+        generator_config: A pretrained encoder-decoder or causal chat model that replies in place of the copy decoder.
         generator_dropout: Keep that generator's dropout on in training. A short run is faster without it.
         reranker_config: A frozen cross-encoder with the encoder's vocabulary. Its score is one of the relations.
         rerank_top_k: How many candidates of a turn the reranker reads.
@@ -44,6 +44,8 @@ class SKTConfig(PreTrainedConfig):
         prior_loss_weight: Of a cross-entropy that trains the prior on the labels directly.
         quote_unsupported: Have the pipeline quote the source in place of a reply that drops, adds or changes a word.
         hedge_below: Have a reply to a question open with its doubt, if the choice's probability is under this.
+        style_openings, style_closings: Phrases that such a reply may add before and after its source. Training
+            finds them in the replies that it learns from.
     """
 
     model_type = "skt"
@@ -52,6 +54,11 @@ class SKTConfig(PreTrainedConfig):
         "generator_config": SubConfigSpec(config_class=AutoConfig, model_type="t5", optional=True),
         "reranker_config": SubConfigSpec(config_class=AutoConfig, model_type="bert", optional=True),
     }
+    # Trainer joins its batches' outputs, and can pad only the second axis.
+    keys_to_ignore_at_inference: ClassVar[list[str]] = [
+        *("prior_logits", "posterior_logits", "hidden_states", "attentions"),
+        *("decoder_hidden_states", "decoder_attentions", "cross_attentions"),
+    ]
 
     encoder_config: Any = None
     decoder_layers: int = 5
@@ -83,6 +90,8 @@ class SKTConfig(PreTrainedConfig):
     prior_loss_weight: float = 0.0
     quote_unsupported: bool = False
     hedge_below: float = 0.0
+    style_openings: list[str] | None = None
+    style_closings: list[str] | None = None
 
     format_version: int = FORMAT_VERSION
 

@@ -82,6 +82,21 @@ class CopyDecoder(PreTrainedModel, GenerationMixin):
             self.copy_gate = nn.Linear(width, 1, bias=False)
         self.post_init()
 
+    @torch.no_grad()
+    def initialize_for_training(self) -> None:
+        for weight in self.parameters():
+            if weight.requires_grad and weight.dim() == 2:
+                nn.init.xavier_uniform_(weight)
+        if self.copies:
+            # Equation 10 is unscaled. At full gain it starts on one random token, and the gate learns to stay shut.
+            self.copy_query.weight /= self.config.d_model**0.5
+
+    def get_output_embeddings(self) -> nn.Linear:
+        return self.output
+
+    def set_output_embeddings(self, value: nn.Linear) -> None:
+        self.output, self.config.vocab_size = value, value.out_features
+
     def forward(
         self,
         decoder_input_ids: Tensor,
@@ -95,11 +110,19 @@ class CopyDecoder(PreTrainedModel, GenerationMixin):
     ) -> Seq2SeqLMOutput:
         """The output's `logits`, (batch, length, vocabulary), are log-probabilities."""
         memory = encoder_outputs.last_hidden_state
-        decoded = self._decode(embed(decoder_input_ids), memory, attention_mask, cache=cache, use_cache=use_cache)
-        generated = self.output(decoded.last_hidden_state).float().softmax(-1)  # (9)
+        options = {name: kwargs[name] for name in ("output_hidden_states", "output_attentions") if name in kwargs}
+        options |= {"cache": cache, "use_cache": use_cache}
+        decoded = self._decode(embed(decoder_input_ids), memory, attention_mask, **options)  # (9), h
+        generated = self.output(decoded.last_hidden_state).float().softmax(-1)  # (10), p_gen
         attention, gate = self._copying(decoded.last_hidden_state, memory, attention_mask)
-        probabilities = mix(generated, attention, source_ids, gate)
-        return Seq2SeqLMOutput(logits=probabilities.clamp(min=_SMALLEST).log(), cache=decoded.cache)
+        probabilities = mix(generated, attention, source_ids, gate)  # (11)
+        return Seq2SeqLMOutput(
+            logits=probabilities.clamp(min=_SMALLEST).log(),
+            cache=decoded.cache,
+            decoder_hidden_states=decoded.hidden_states,
+            decoder_attentions=decoded.attentions,
+            cross_attentions=decoded.cross_attentions,
+        )
 
     def log_probs(
         self,
@@ -119,9 +142,9 @@ class CopyDecoder(PreTrainedModel, GenerationMixin):
         found = mixed_log_probs(logits, attention[real], sources[real], gate[real], targets[real].unsqueeze(-1))
         return found.new_zeros(2, *real.shape).masked_scatter(real, found)
 
-    def _decode(self, embedded: Tensor, memory: Tensor, mask: Tensor, **caching: Any) -> Any:
+    def _decode(self, embedded: Tensor, memory: Tensor, mask: Tensor, **options: Any) -> Any:
         return self.stack(
-            inputs_embeds=self.widen(embedded), encoder_hidden_states=memory, encoder_attention_mask=mask, **caching
+            inputs_embeds=self.widen(embedded), encoder_hidden_states=memory, encoder_attention_mask=mask, **options
         )
 
     def _copying(self, states: Tensor, memory: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
@@ -130,6 +153,7 @@ class CopyDecoder(PreTrainedModel, GenerationMixin):
             nothing = states.new_zeros(*states.shape[:2], memory.shape[1], dtype=torch.float32)
             return nothing, nothing[..., :1]
         # q.K and p.V with the key and value matrices moved to the reply's side: one step then costs one token's work.
-        scores = self.copy_query(states) @ self.copy_key.weight @ memory.mT
-        attention = scores.float().masked_fill(mask.unsqueeze(1) == 0, -torch.inf).softmax(-1)  # (10)
-        return attention, self.copy_gate(self.copy_value(attention.to(memory.dtype) @ memory)).float().sigmoid()
+        scores = self.copy_query(states) @ self.copy_key.weight @ memory.mT  # (9), q and K
+        attention = scores.float().masked_fill(mask.unsqueeze(1) == 0, -torch.inf).softmax(-1)  # (10), p_copy
+        gate = self.copy_gate(self.copy_value(attention.to(memory.dtype) @ memory)).float().sigmoid()  # (11), alpha
+        return attention, gate

@@ -48,6 +48,8 @@ def parse_dialogue(row: Row | Dialogue) -> Dialogue:
     # By name, because remote code loads this module once for the pipeline and again for the processor.
     if isinstance(row, tuple) and row and all(type(turn).__name__ == "Turn" for turn in row):
         return row
+    if isinstance(row, Mapping) and not row:
+        raise ValueError("the row is empty. If Trainer removed its columns, set remove_unused_columns=False")
     turns = row.get("turns") if isinstance(row, Mapping) else None
     if not isinstance(turns, list | tuple) or not turns:
         raise ValueError('a dialogue needs a list of turns, as in {"turns": [{"user": "...", "knowledge": [...]}]}')

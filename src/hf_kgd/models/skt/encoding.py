@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-Pieces = tuple[int, ...]
+Pieces = tuple[int, ...]  # a text's token ids
+Batch = dict[str, Tensor]
 BATCH_TOKENS = 1024
-REMEMBERED_TEXTS = 100_000
+CACHED_TEXTS = 100_000
 
 
 def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
@@ -73,7 +74,7 @@ def token_states(encoder: nn.Module, texts: Sequence[Pieces], pad_id: int) -> Te
     return pad_sequence([rows[: len(text)] for rows, text in zip(states, texts, strict=True)], batch_first=True)
 
 
-class Memo:
+class OutputCache:
     """A network's latest outputs by text. It forgets them when the network's weights change or move."""
 
     def __init__(self) -> None:
@@ -96,6 +97,6 @@ class Memo:
         for text in texts:
             self.outputs.move_to_end(text)
         outputs = torch.stack([self.outputs[text] for text in texts])
-        while len(self.outputs) > REMEMBERED_TEXTS:
+        while len(self.outputs) > CACHED_TEXTS:
             self.outputs.popitem(last=False)
         return outputs

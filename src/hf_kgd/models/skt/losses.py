@@ -35,6 +35,11 @@ def kind_loss(kinds: Tensor, labels: Tensor) -> Tensor:
     return torch.nn.functional.nll_loss(kinds.float().clamp(min=1e-30).log().mT, labels, reduction="none")
 
 
+def without_padding_columns(labels: Tensor) -> Tensor:
+    """Labels, (replies, length), as long as the longest reply."""
+    return labels[:, : int((labels != IGNORED).sum(-1).max())]
+
+
 def token_log_probs(logits: Tensor, labels: Tensor) -> Tensor:
     """Each label's log-probability, and the mean of all words' in its place, as (2, replies, length). Padding has 0."""
     log_probs = logits.float().log_softmax(-1)

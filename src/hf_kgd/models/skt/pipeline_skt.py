@@ -1,13 +1,16 @@
 """The `knowledge-grounded-dialogue` pipeline."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import islice
 from typing import Any
 
 import torch
+from torch.utils.data import Dataset
 from transformers import Pipeline
 
-from .dialogue_rows import NO_KNOWLEDGE, Dialogue, Row, parse_dialogue
+from .dialogue_inputs import dialogues_of, is_one_dialogue
+from .dialogue_rows import NO_KNOWLEDGE, Dialogue
 from .replying import write_replies
 
 TASK = "knowledge-grounded-dialogue"
@@ -19,13 +22,21 @@ class SKTPipeline(Pipeline):
 
     Example:
         pipe({"turns": [{"user": "Who built it?", "knowledge": [{"title": "Light", "text": "Ada Voss built it."}]}]})
+        pipe([{"role": "user", "content": "Who built it?"}], documents=[{"title": "Light", "text": "Ada built it."}])
+
+    | input | output |
+    |---|---|
+    | a row, or a chat | a result |
+    | a list of them, a `datasets.Dataset`, or the dict of lists of a batched `map` | a list |
+    | a generator, a stream or a `KeyDataset` | an iterator, which reads its input as it goes |
 
     | argument | effect |
     |---|---|
+    | `documents=[...]` | a chat's candidates; for several chats, one list for all or a list for each |
     | `generate=False` | only select; `response` is `None` |
     | `exclude=[...]` | positions in the last pool that may not be chosen; -1 is "no knowledge" |
     | `gold_history=True` | take earlier turns' sentences from their `labels`, not from their replies |
-    | `batch_size` | dialogues per batch of a list, 8 by default |
+    | `batch_size` | dialogues per batch: by default 8, or 1 of an input without a length |
     | any other | goes to transformers' `generate`: `num_beams`, `do_sample`, `streamer` |
 
     A result has `response`, `knowledge_index` (-1 for none), `knowledge` (the sentence, or `None`) and `score` (the
@@ -35,24 +46,34 @@ class SKTPipeline(Pipeline):
     _load_processor = True
     _load_tokenizer = _load_image_processor = _load_video_processor = _load_feature_extractor = False
 
-    def __call__(self, inputs: Row | Iterable[Row | Dialogue], batch_size: int | None = None, **kwargs: Any) -> Any:
-        if isinstance(inputs, Mapping | str):
-            dialogues = [parse_dialogue(inputs)]
-        else:
-            dialogues = [_parse_numbered(row, number) for number, row in enumerate(inputs, 1)]
-        self.processor.report_cut_texts(dialogues)
-        size, options = batch_size or self._batch_size or 8, {**self._forward_params, **kwargs}
-        results = []
+    def __call__(
+        self, inputs: Any, batch_size: int | None = None, num_workers: int | None = None, **kwargs: Any
+    ) -> Any:
+        """`num_workers` is accepted as by other pipelines, but inputs are always prepared in this process."""
+        options, size = {**self._forward_params, **kwargs}, batch_size or self._batch_size
+        dialogues = dialogues_of(inputs, options.pop("documents", None))
+        if not isinstance(inputs, Sized):  # Its next item may be long in coming, so none is waited for unasked.
+            return self._results(dialogues, size or 1, options)
+        if isinstance(inputs, Dataset):
+            return _SizedIterator(self._results(dialogues, size or 8, options), inputs)
+        checked = list(dialogues)
+        self.processor.report_cut_texts(checked)
+        results = list(self._results(checked, size or 8, options, warn=False))
+        return results[0] if is_one_dialogue(inputs) else results
+
+    def _results(
+        self, dialogues: Iterable[Dialogue], size: int, options: dict[str, Any], warn: bool = True
+    ) -> Iterator[Result]:
         # The base class pads tensors of single inputs into a batch. Ours share their texts, so they are built whole.
-        for start in range(0, len(dialogues), size):
-            results += self.postprocess(self.forward(self.preprocess(dialogues[start : start + size]), **options))
-        return results[0] if isinstance(inputs, Mapping) else results
+        remaining = iter(dialogues)
+        while batch := list(islice(remaining, size)):
+            yield from self.postprocess(self.forward(self.preprocess(batch, warn), **options))
 
     def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict, dict, dict]:
         return {}, kwargs, {}
 
-    def preprocess(self, dialogues: list[Dialogue]) -> dict[str, Any]:
-        return {"dialogues": dialogues, "batch": self.processor(dialogues, with_labels=False, warn=False)}
+    def preprocess(self, dialogues: list[Dialogue], warn: bool = True) -> dict[str, Any]:
+        return {"dialogues": dialogues, "batch": self.processor(dialogues, with_labels=False, warn=warn)}
 
     def _ensure_tensor_on_device(self, inputs: dict[str, Any], device: torch.device) -> dict[str, Any]:
         return {**inputs, "batch": inputs["batch"].to(device)} if "batch" in inputs else inputs
@@ -93,8 +114,14 @@ class SKTPipeline(Pipeline):
         self.processor.save_pretrained(save_directory)
 
 
-def _parse_numbered(row: Row | Dialogue, number: int) -> Dialogue:
-    try:
-        return parse_dialogue(row)
-    except ValueError as error:
-        raise ValueError(f"row {number}: {error}") from None
+class _SizedIterator(Iterator[Result]):
+    """Results as they are asked for, with a length for a progress bar."""
+
+    def __init__(self, results: Iterator[Result], inputs: Sized) -> None:
+        self.results, self.inputs = results, inputs
+
+    def __next__(self) -> Result:
+        return next(self.results)
+
+    def __len__(self) -> int:
+        return len(self.inputs)

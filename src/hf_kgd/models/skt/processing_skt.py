@@ -1,8 +1,7 @@
 """Dialogue rows to tensors, with each distinct text held once."""
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,12 @@ import torch
 from transformers import AutoTokenizer, BatchFeature, PreTrainedTokenizerBase, ProcessorMixin
 from transformers.utils import logging
 
-from .dialogue_rows import Dialogue, Row, parse_dialogue
-from .encoding import Pieces, pad
+from .dialogue_inputs import dialogues_of
+from .dialogue_rows import Dialogue
+from .encoding import pad
 from .losses import IGNORED
+from .pretrained_parts import load_generator_tokenizer
+from .prompts import INSTRUCTION, CachedTokenizer, ChatPrompts, Seq2SeqPrompts
 from .subjects import with_subjects
 from .text_relations import TextRelations, relate
 
@@ -22,19 +24,8 @@ NO_KNOWLEDGE_TEXT = "no passages used"
 BATCH_KEYS = (
     *("user_index", "response_index", "knowledge_index", "turn_mask", "response_mask", "knowledge_mask"),
     *("knowledge_labels", "labels", "kind_labels", "reread_index", "prompt_ids", "prompt_mask", *TextRelations._fields),
+    "gumbel_noise",
 )
-# No word piece is this long, so reading further into a huge text could not change what is kept of it.
-_CHARACTERS_PER_PIECE = 100
-
-
-@lru_cache(maxsize=1 << 17)
-def _pieces(tokenizer: PreTrainedTokenizerBase, text: str, limit: int, special: bool = True) -> tuple[Pieces, bool]:
-    """At most `limit` token ids, and whether any were left out."""
-    text = text[: limit * _CHARACTERS_PER_PIECE]
-    ids = tokenizer.encode(text, add_special_tokens=special, verbose=False)
-    if len(ids) <= limit:
-        return tuple(ids), False
-    return tuple(tokenizer.encode(text, add_special_tokens=special, truncation=True, max_length=limit)), True
 
 
 class SKTProcessor(ProcessorMixin):
@@ -43,9 +34,10 @@ class SKTProcessor(ProcessorMixin):
     Args:
         tokenizer: The encoder's.
         generator_tokenizer: The pretrained generator's. For the copy decoder it is the encoder's again.
-        max_utterance_length, max_knowledge_length: In word pieces. Longer texts are cut, with a warning.
+        max_utterance_length, max_knowledge_length: In word pieces. Longer texts are truncated, with a warning.
         relations: Add the word features that a model with `relation_size` needs.
         prompts: Add the inputs of a pretrained generator.
+        instruction: What a chat model is told to do with the sentence. `None` for any other generator.
     """
 
     def __init__(
@@ -56,26 +48,35 @@ class SKTProcessor(ProcessorMixin):
         max_knowledge_length: int = 34,
         relations: bool = False,
         prompts: bool = False,
+        instruction: str | None = None,
         **kwargs: Any,
     ) -> None:
         self.max_utterance_length, self.max_knowledge_length = max_utterance_length, max_knowledge_length
-        self.relations, self.prompts = relations, prompts
+        self.relations, self.prompts, self.instruction = relations, prompts, instruction
         super().__init__(tokenizer, generator_tokenizer or copy.deepcopy(tokenizer), **kwargs)
 
     @classmethod
     def from_parts(cls, encoder: str, generator: str | None = None, **settings: Any) -> "SKTProcessor":
         """The processor for `SKTModel.from_parts` with the same checkpoints."""
-        generator_tokenizer = AutoTokenizer.from_pretrained(generator) if generator else None
-        return cls(AutoTokenizer.from_pretrained(encoder), generator_tokenizer, prompts=bool(generator), **settings)
+        processor = cls(AutoTokenizer.from_pretrained(encoder), **settings)
+        if generator:
+            processor.replace_generator(generator)
+        return processor
+
+    def replace_generator(self, generator: str) -> None:
+        """Prepare the inputs of this pretrained checkpoint, after `SKTModel.replace_generator`."""
+        self.generator_tokenizer, is_chat_model = load_generator_tokenizer(generator)
+        self.prompts, self.instruction = True, (self.instruction or INSTRUCTION) if is_chat_model else None
 
     def __call__(
         self,
-        rows: Row | Sequence[Row | Dialogue],
+        rows: Any,
         with_labels: bool = True,
         warn: bool = True,
         return_tensors: str = "pt",
+        documents: Any = None,
     ) -> BatchFeature:
-        """One batch of PyTorch tensors. Position 0 of every pool is "no knowledge".
+        """One batch of PyTorch tensors, from whatever the pipeline takes. Position 0 of every pool is "no knowledge".
 
         | key | shape | holds |
         |---|---|---|
@@ -83,11 +84,11 @@ class SKTProcessor(ProcessorMixin):
         | `user_index`, `response_index` | (batch, turns) | rows of `input_ids` |
         | `turn_mask`, `response_mask` | (batch, turns) | real turns, and those with a response |
         | `knowledge_index`, `knowledge_mask`, `knowledge_labels` | (batch, turns, pool) | rows, real ones, golds |
-        | `labels` | (batch, turns, length) | the replies' tokens, if `with_labels` and there are any |
+        | `labels` | (batch, turns, limit) | the replies' tokens, if `with_labels` and there are any |
         """
         if return_tensors != "pt":
             raise ValueError('SKTProcessor gives PyTorch tensors only: pass return_tensors="pt" or leave it out.')
-        dialogues = [parse_dialogue(row) for row in ([rows] if isinstance(rows, Mapping) else rows)]
+        dialogues = list(dialogues_of(rows, documents))
         if not dialogues:
             raise ValueError("There are no rows to prepare.")
         if warn:
@@ -119,18 +120,23 @@ class SKTProcessor(ProcessorMixin):
         lengths = list(map(len, dialogues))
         batch = {name: _grid(values, lengths) for name, values in columns.items()}
         batch["knowledge_mask"][..., 0] = True  # Padding turns need a candidate too, for their softmax.
-        if with_labels and any(columns["response_mask"]):
-            batch["labels"] = _grid([self._target(turn.response or "") for turn in turns], lengths, IGNORED)
-        encoded = [_pieces(self.tokenizer, text, self._limit(is_knowledge))[0] for text, is_knowledge in texts]
+        tokenize = CachedTokenizer.of(self.tokenizer)
+        encoded = [tokenize(text, self._limit(is_knowledge)) for text, is_knowledge in texts]
         batch["input_ids"], batch["attention_mask"] = pad(encoded, self.tokenizer.pad_token_id)
         if self.prompts:
-            prompts = [self._prompt(*key) for key in texts]
-            batch["prompt_ids"], batch["prompt_mask"] = pad(prompts, self.generator_tokenizer.pad_token_id)
+            batch["prompt_ids"], batch["prompt_mask"] = self._prompt_halves(texts)
+        if with_labels and any(columns["response_mask"]):
+            batch["labels"] = self._labels([turn.response or "" for turn in turns], lengths)
         return BatchFeature(batch)
 
     def decode_replies(self, sequences: torch.Tensor) -> list[str]:
         """The text of what `SKTModel.generate` returns."""
-        return [text.strip() for text in self.generator_tokenizer.batch_decode(sequences, skip_special_tokens=True)]
+        return [text.strip() for text in self.reply_tokenizer.batch_decode(sequences, skip_special_tokens=True)]
+
+    @property
+    def reply_tokenizer(self) -> PreTrainedTokenizerBase:
+        """The copy decoder writes with the encoder's tokens, also with any that were added to them."""
+        return self.generator_tokenizer if self.prompts else self.tokenizer
 
     def report_cut_texts(self, dialogues: Iterable[Dialogue]) -> int:
         """Warn of the distinct texts that are over the limits, and return their count."""
@@ -139,7 +145,8 @@ class SKTProcessor(ProcessorMixin):
             texts.update(
                 [(turn.user, False), (turn.response or "", False)], ((text, True) for _, text in turn.knowledge)
             )
-        count = sum(_pieces(self.tokenizer, text, self._limit(is_knowledge))[1] for text, is_knowledge in texts)
+        tokenize = CachedTokenizer.of(self.tokenizer)
+        count = sum(tokenize.truncates(text, self._limit(is_knowledge)) for text, is_knowledge in texts)
         if count:
             logger.warning(
                 f"{count:,} of {len(texts):,} texts were cut: the model reads the first {self.max_utterance_length} "
@@ -150,16 +157,29 @@ class SKTProcessor(ProcessorMixin):
     def _limit(self, is_knowledge: bool) -> int:
         return self.max_knowledge_length if is_knowledge else self.max_utterance_length
 
-    def _prompt(self, text: str, is_knowledge: bool) -> Pieces:
-        # The model joins a sentence's prompt and a user's, so only the second ends the input. Twice the limit leaves
-        # room for all that the encoder's tokenizer reads.
-        prompt = f"Fact: {text}" if is_knowledge else f"User: {text} Reply:"
-        return _pieces(self.generator_tokenizer, prompt, 2 * self._limit(is_knowledge) + 8, not is_knowledge)[0]
+    def _prompter(self) -> Seq2SeqPrompts | ChatPrompts:
+        tokenize = CachedTokenizer.of(self.generator_tokenizer)
+        return Seq2SeqPrompts(tokenize) if self.instruction is None else ChatPrompts(tokenize, self.instruction)
 
-    def _target(self, response: str) -> Pieces:
+    def _prompt_halves(self, texts: Iterable[tuple[str, bool]]) -> tuple[torch.Tensor, torch.Tensor]:
+        prompter = self._prompter()
+        # Twice the limit leaves room for all that the encoder's tokenizer reads.
+        halves = [
+            (prompter.sentence if is_knowledge else prompter.line)(text, 2 * self._limit(is_knowledge))
+            for text, is_knowledge in texts
+        ]
+        return pad(halves, self.generator_tokenizer.pad_token_id or 0)
+
+    def _labels(self, responses: list[str], lengths: list[int]) -> torch.Tensor:
+        """Padded to the limit, because Trainer can join only batches whose last axes agree."""
         if self.prompts:
-            return _pieces(self.generator_tokenizer, response, 2 * self.max_utterance_length)[0]
-        return _pieces(self.tokenizer, response, self.max_utterance_length)[0][1:]  # [CLS] starts the decoder.
+            prompter, limit = self._prompter(), 2 * self.max_utterance_length
+            targets = [prompter.target(response, limit) for response in responses]
+        else:
+            tokenize, limit = CachedTokenizer.of(self.tokenizer), self.max_utterance_length
+            targets = [tokenize(response, limit)[1:] for response in responses]  # [CLS] starts the decoder.
+        labels = _grid(targets, lengths, IGNORED)
+        return torch.nn.functional.pad(labels, (0, limit - labels.shape[-1]), value=IGNORED)
 
 
 def _grid(per_turn: Sequence[Any], lengths: list[int], padding: int = 0) -> torch.Tensor:

@@ -1,13 +1,14 @@
 """Scores for how a candidate relates to the conversation, which a dot product of two vectors cannot express."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from .configuration_skt import SKTConfig
-from .encoding import masked_mean
-from .reranking import RERANK_FEATURES
+from .encoding import Batch, masked_mean
+from .losses import kind_loss
+from .reranking import RERANK_FEATURES, Rerank
 from .text_relations import MATCHES, REPLY_MATCHES, TRAITS, TURN_TRAITS
 
 _STEPS = (-2, -1, 1, 2, 3)
@@ -16,6 +17,18 @@ _COSINES = 3
 _VIEWS = 5
 _LINE_SIZE = 16
 _GATE_SIZE = 32
+
+
+class History(NamedTuple):
+    """What a selector remembers of its earlier choices."""
+
+    state: Tensor  # d_k of equations 7 and 8, (batch, state)
+    last_vector: Tensor  # of the last chosen sentence, (batch, hidden)
+    chosen: Tensor  # the chosen sentences' rows of `input_ids`, (batch, earlier turns)
+
+    @classmethod
+    def empty(cls, like: Tensor, size: int) -> "History":
+        return cls(like.new_zeros(len(like), size), torch.zeros_like(like), like.new_zeros(len(like), 0).long())
 
 
 class Evidence(NamedTuple):
@@ -91,11 +104,24 @@ class KindGate(nn.Module):
         inputs = 2 * MATCHES + TRAITS + TURN_TRAITS
         self.layers = nn.Sequential(nn.Linear(inputs, _GATE_SIZE), nn.GELU(), nn.Linear(_GATE_SIZE, num_kinds))
 
-    def forward(self, batch: dict[str, Tensor]) -> Tensor:
+    def forward(self, batch: Batch) -> Tensor:
         """Logits, (batch, turns, kinds)."""
         means = masked_mean(torch.cat([batch["matches"], batch["traits"]], dim=-1), batch["knowledge_mask"])
         summary = torch.cat([means, batch["matches"].amax(-2)], dim=-1)
         return self.layers(summary.to(next(self.parameters()).dtype))
+
+
+class NoRelations(nn.Module):
+    """The paper's selector adds nothing to its dot products."""
+
+    def gather(self, *inputs: Any) -> Any:
+        return None
+
+    def forward(self, *inputs: Any) -> tuple[float, float]:
+        return 0.0, 0.0
+
+    def loss(self, *inputs: Any) -> float:
+        return 0.0
 
 
 class Relations(nn.Module):
@@ -116,10 +142,10 @@ class Relations(nn.Module):
         self.gate = KindGate(config.num_kinds) if config.num_kinds > 1 else None
         self.posterior = _network(_VIEWS * (REPLY_MATCHES + 1) + MATCHES + _COSINES + shared, config)
 
-    def gather(
-        self, batch: dict[str, Tensor], users: Tensor, responses: Tensor, pools: Tensor, reranked: Tensor | None
-    ) -> Evidence:
+    def gather(self, batch: Batch, users: Tensor, responses: Tensor, pools: Tensor, rerank: Rerank) -> Evidence:
         """Join the processor's word features to those of the vectors. Only the posterior's see this turn's reply."""
+        if "matches" not in batch:
+            raise ValueError("This model scores relations. Make its processor with relations=True.")
         mask, passages, traits = batch["knowledge_mask"], batch["passages"], batch["traits"]
         earlier = [nn.functional.pad(lines, (0, 0, 1, 0))[:, :-1] for lines in (users, responses)]
         lines = torch.stack([users, *earlier, responses], dim=-1)
@@ -127,7 +153,7 @@ class Relations(nn.Module):
         cosines = nn.functional.normalize(pools, dim=-1) @ lines * (passages > 0).unsqueeze(-1)
         matches = torch.cat([batch["matches"], cosines[..., :_COSINES]], dim=-1)
         reply_matches = torch.cat([batch["reply_matches"], cosines[..., _COSINES:]], dim=-1)
-        prior_matches = matches if reranked is None else torch.cat([matches, reranked], dim=-1)
+        prior_matches = torch.cat([matches, rerank(users, pools)], dim=-1)
         line = self.line(users).unsqueeze(2).expand(-1, -1, mask.shape[-1], -1)
         kinds = torch.ones_like(users[..., :1]) if self.gate is None else self.gate(batch).softmax(-1)
         return Evidence(
@@ -138,10 +164,15 @@ class Relations(nn.Module):
             kinds.unsqueeze(2),
         )
 
-    def forward(self, turn: Evidence, pool: Tensor, chosen: Tensor, last_vector: Tensor) -> tuple[Tensor, Tensor]:
-        """One turn's additions to the prior's and the posterior's scores, each (batch, pool)."""
-        history = history_features(turn.texts, turn.passages, pool, chosen, last_vector)
-        for_prior = torch.cat([turn.for_prior, history], dim=-1)
+    def forward(self, evidence: Evidence, t: int, pool: Tensor, history: History) -> tuple[Tensor, Tensor]:
+        """Turn t's additions to the prior's and the posterior's scores, each (batch, pool)."""
+        turn = Evidence._make(part[:, t] for part in evidence)
+        features = history_features(turn.texts, turn.passages, pool, history.chosen, history.last_vector)
+        for_prior = torch.cat([turn.for_prior, features], dim=-1)
         priors = torch.cat([network(for_prior) for network in self.priors], dim=-1)
-        posterior = self.posterior(torch.cat([turn.for_posterior, history], dim=-1))
+        posterior = self.posterior(torch.cat([turn.for_posterior, features], dim=-1))
         return (turn.kinds * priors).sum(-1), posterior.squeeze(-1)
+
+    def loss(self, evidence: Evidence, batch: Batch) -> Tensor | float:
+        """The gate's, in each turn."""
+        return 0.0 if self.gate is None else kind_loss(evidence.kinds.squeeze(2), batch["kind_labels"])

@@ -77,10 +77,10 @@ def draft_replies(
 def _generate(
     model: PreTrainedModel, processor: SKTProcessor, turns: Sequence[Turn], opening: str, generation: dict[str, Any]
 ) -> list[str]:
-    tokenizer, batch = processor.generator_tokenizer, given_choices(processor, turns)
+    batch = given_choices(processor, turns)
     if opening:
-        start = [model.generation_config.decoder_start_token_id, *tokenizer.encode(opening, add_special_tokens=False)]
-        batch["decoder_input_ids"] = torch.tensor([start] * len(turns))
+        ids = processor.reply_tokenizer.encode(opening, add_special_tokens=False)
+        batch["opening_ids"] = torch.tensor([ids] * len(turns))
     batch = {name: tensor.to(model.device) for name, tensor in batch.items()}
     sequences = model.generate(**batch, **{**generation, "num_return_sequences": 1, "return_dict_in_generate": False})
     return processor.decode_replies(sequences)

@@ -1,13 +1,17 @@
 """A cross-encoder's second look at the few candidates that already resemble the user's line."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import torch
-from torch import Tensor
-from transformers import PreTrainedModel
+from torch import Tensor, nn
+from transformers import AutoModelForSequenceClassification, PreTrainedModel
 
-from .encoding import Memo, Pieces, pad
+from .configuration_skt import SKTConfig
+from .encoding import Batch, OutputCache, Pieces, pad
 
+Rerank = Callable[[Tensor, Tensor], Tensor]  # from the vectors of the lines and the pools to features
 RERANK_FEATURES = 3
 _LOWEST_SCORE = -12.0  # About what MS MARCO rerankers give to unrelated text.
 
@@ -22,24 +26,59 @@ def shortlist(resemblance: Tensor, eligible: Tensor, size: int) -> Tensor:
     return torch.zeros_like(eligible).scatter(-1, order[..., :size], True) & eligible
 
 
-def rerank(
-    reranker: PreTrainedModel, memo: Memo, texts: Sequence[Pieces], users: Tensor, pools: Tensor, listed: Tensor
-) -> Tensor:
-    """The reranker's view of each candidate, (batch, turns, pool, RERANK_FEATURES). It reads the `listed` ones."""
-    config = reranker.config
+class NoReranking:
+    """The paper has no reranker, so a candidate gets no features from one."""
 
-    def run(batch: list[Pieces]) -> Tensor:
-        ids, mask = pad([pair[1:] for pair in batch], config.pad_token_id or 0, reranker.device)
-        inputs = {"input_ids": ids, "attention_mask": mask}
-        if getattr(config, "type_vocab_size", 0) > 1:
-            user_lengths = ids.new_tensor([pair[0] for pair in batch])
-            inputs["token_type_ids"] = (torch.arange(ids.shape[1], device=ids.device) >= user_lengths[:, None]) * mask
-        return reranker(**inputs).logits[:, -1]
+    def build(self, pretrained: PreTrainedModel | None) -> PreTrainedModel | None:
+        return None
 
-    scores = torch.full(pools.shape, _LOWEST_SCORE, device=pools.device)
-    indices = zip(users.unsqueeze(-1).expand_as(pools)[listed].tolist(), pools[listed].tolist(), strict=True)
-    # A pair is the length of its first segment, then "[CLS] user [SEP] candidate [SEP]".
-    pairs = [(len(texts[user]), *texts[user], *texts[candidate][1:]) for user, candidate in indices]
-    if pairs:
-        scores[listed] = memo(reranker, run, pairs).float()
-    return torch.stack([(scores - _LOWEST_SCORE) / 8, scores.sigmoid(), listed.float()], dim=-1)
+    def resize(self, network: Any, vocabulary_size: int, mean_resizing: bool) -> None:
+        pass
+
+    def __call__(
+        self, network: Any, texts: Sequence[Pieces], batch: Batch, turns: Tensor, users: Tensor, pools: Tensor
+    ) -> Tensor:
+        return pools[..., :0]
+
+
+class CrossEncoderReranking:
+    """Builds the model's frozen `reranker`, and has it read each turn's shortlist."""
+
+    def __init__(self, config: SKTConfig) -> None:
+        self.config = config
+        self.cache = OutputCache()
+
+    def build(self, pretrained: PreTrainedModel | None) -> PreTrainedModel | None:
+        return pretrained or AutoModelForSequenceClassification.from_config(self.config.reranker_config)
+
+    def resize(self, network: Any, vocabulary_size: int, mean_resizing: bool) -> None:
+        network.resize_token_embeddings(vocabulary_size, mean_resizing=mean_resizing)
+        self.config.reranker_config.vocab_size = vocabulary_size
+
+    def __call__(
+        self, network: Any, texts: Sequence[Pieces], batch: Batch, turns: Tensor, users: Tensor, pools: Tensor
+    ) -> Tensor:
+        """Features of each candidate, (batch, turns, pool, RERANK_FEATURES). Only the masked `turns` are read."""
+        resemblance = nn.functional.cosine_similarity(pools, users.unsqueeze(2), dim=-1) + batch["matches"][..., 0]
+        listed = shortlist(resemblance, (batch["passages"] > 0) & turns.unsqueeze(-1), self.config.rerank_top_k)
+        lines = batch["user_index"].unsqueeze(-1).expand_as(listed)[listed].tolist()
+        rows = zip(lines, batch["reread_index"][listed].tolist(), strict=True)
+        pairs = [(len(texts[line]), *texts[line], *texts[candidate][1:]) for line, candidate in rows]
+        scores = torch.full(listed.shape, _LOWEST_SCORE, device=listed.device)
+        if pairs:
+            scores[listed] = self.cache(network, partial(_score, network), pairs).float()
+        return torch.stack([(scores - _LOWEST_SCORE) / 8, scores.sigmoid(), listed.float()], dim=-1)
+
+
+def reranking_for(config: SKTConfig) -> NoReranking | CrossEncoderReranking:
+    return NoReranking() if config.reranker_config is None else CrossEncoderReranking(config)
+
+
+def _score(reranker: PreTrainedModel, pairs: list[Pieces]) -> Tensor:
+    """A pair is the length of its first segment, then "[CLS] user [SEP] candidate [SEP]"."""
+    ids, mask = pad([pair[1:] for pair in pairs], reranker.config.pad_token_id or 0, reranker.device)
+    inputs = {"input_ids": ids, "attention_mask": mask}
+    if getattr(reranker.config, "type_vocab_size", 0) > 1:
+        user_lengths = ids.new_tensor([pair[0] for pair in pairs])
+        inputs["token_type_ids"] = (torch.arange(ids.shape[1], device=ids.device) >= user_lengths[:, None]) * mask
+    return reranker(**inputs).logits[:, -1]

@@ -6,16 +6,26 @@ import torch
 from torch import Tensor, nn
 
 from .configuration_skt import SKTConfig
-from .relations import Evidence, Relations
+from .encoded_texts import EncodedTexts
+from .encoding import Batch
+from .losses import kl_divergence, knowledge_loss
+from .precision import without_autocast
+from .relations import History, NoRelations, Relations
+from .reranking import Rerank
 
 
 class Selection(NamedTuple):
-    """Each is (batch, turns, pool). Position 0 of a pool is "no knowledge", and padding has the lowest logit."""
+    """What a selector gives. Position 0 of a pool is "no knowledge", and padding has the lowest logit."""
 
-    prior_logits: Tensor
-    posterior_logits: Tensor
-    sample: Tensor  # one-hot: the sentence that each reply is taken to have used
-    kinds: Tensor | None = None  # the gate's probabilities, (batch, turns, kinds)
+    sample: Tensor  # (batch, turns, pool), one-hot: the sentence that each reply is taken to have used
+    loss: Tensor  # (batch, turns): the selector's terms of equation 12
+    prior_logits: Tensor | None = None  # (batch, turns, pool)
+    posterior_logits: Tensor | None = None
+
+    @classmethod
+    def given(cls, choices: Tensor, pool_size: int) -> "Selection":
+        sample = nn.functional.one_hot(choices, pool_size).float()
+        return cls(sample, torch.zeros_like(sample[..., 0]))
 
 
 def choose(logits: Tensor, temperature: float, sample: bool, noise: Tensor | None = None) -> Tensor:
@@ -32,84 +42,108 @@ def choose(logits: Tensor, temperature: float, sample: bool, noise: Tensor | Non
     return nn.functional.one_hot(logits.argmax(-1), logits.shape[-1]).to(logits.dtype)
 
 
-def no_selection(mask: Tensor) -> Selection:
-    """Every turn takes "no knowledge"."""
-    first = (torch.arange(mask.shape[-1], device=mask.device) == 0).expand_as(mask)
-    logits = _only(torch.zeros_like(mask), first)
-    return Selection(logits, logits, first.float())
+class SequentialSelector(nn.Module):
+    """The paper's selector. Its prior and its posterior read the dialogue and the sentences chosen so far."""
 
+    has_history = has_posterior = True
 
-class Selector(nn.Module):
     def __init__(self, config: SKTConfig) -> None:
         super().__init__()
+        self.config = config
         hidden = config.encoder_config.hidden_size
         state = config.state_size or hidden
-        self.temperature = config.gumbel_temperature
-        self.dot_product_weight = config.dot_product_weight
+        self.history_size = state if self.has_history else 0
         self.dialogue_gru = nn.GRUCell(2 * hidden, state)
-        self.history_size = state if config.selector == "sequential" else 0
-        self.history_gru = nn.GRUCell(hidden, state) if self.history_size else None
-        context = state + self.history_size
-        self.prior = nn.Linear(context + hidden, hidden, bias=False)
-        self.posterior = None if config.selector == "memnet" else nn.Linear(context, hidden, bias=False)
+        if self.has_history:
+            self.history_gru = nn.GRUCell(hidden, state)
+        self.prior = nn.Linear(state + hidden + self.history_size, hidden, bias=False)  # W_prior
+        if self.has_posterior:
+            self.posterior = nn.Linear(state + self.history_size, hidden, bias=False)  # W_post
         self.dropout = nn.Dropout(config.selector_dropout)
-        self.relations = Relations(config) if config.relation_size else None
+        self.relations = Relations(config) if config.relation_size else NoRelations()
 
-    def forward(
-        self,
-        users: Tensor,
-        responses: Tensor,
-        pools: Tensor,
-        mask: Tensor,
-        evidence: Evidence | None = None,
-        known: Tensor | None = None,
-        noise: Tensor | None = None,
-    ) -> Selection:
-        """Walk through the turns.
-
-        Args:
-            users, responses: Utterance vectors, (batch, turns, hidden).
-            pools: Candidate vectors, (batch, turns, pool, hidden).
-            mask: True for real candidates, (batch, turns, pool).
-            evidence: What `Relations.gather` gives, if relations are on.
-            known: True for sentences known to have been used. In a turn that has any, the history takes one of them.
-            noise: Gumbel noise for the samples, (batch, turns, pool), where it must not depend on the batch.
-        """
-        dialogue = users.new_zeros(len(users), self.dialogue_gru.hidden_size)
-        history = users.new_zeros(len(users), self.history_size)
-        used = torch.zeros_like(users[:, 0])
-        chosen = users.new_zeros(len(users), 0, dtype=torch.long)
+    def forward(self, texts: EncodedTexts, batch: Batch, rerank: Rerank, gold_history: bool = False) -> Selection:
+        """Walk through the turns. With `gold_history`, a labelled turn's sample is one of its golds."""
+        users, responses, pools = texts.vectors(batch["user_index"], batch["response_index"], batch["knowledge_index"])
+        evidence = self.relations.gather(batch, users, responses, pools, rerank)
+        dialogue = users.new_zeros(len(users), self.dialogue_gru.hidden_size)  # d_xy
+        history = History.empty(users[:, 0], self.history_size)  # d_k
         steps = []
-        for turn, (user, response, pool) in enumerate(
-            zip(*(x.unbind(1) for x in (users, responses, pools)), strict=True)
-        ):
-            prior_query = self.prior(self.dropout(torch.cat([dialogue, user, history], dim=-1)))  # (7)
-            dialogue = self.dialogue_gru(torch.cat([user, response], dim=-1), dialogue)
-            posterior = prior = self.dot_product_weight * torch.einsum("bph,bh->bp", pool, prior_query)  # (5)
-            if self.posterior is not None:
-                posterior_query = self.posterior(self.dropout(torch.cat([dialogue, history], dim=-1)))  # (8)
-                posterior = self.dot_product_weight * torch.einsum("bph,bh->bp", pool, posterior_query)  # (6)
-            if self.relations is not None and evidence is not None:
-                related = self.relations(Evidence._make(part[:, turn] for part in evidence), pool, chosen, used)
-                prior, posterior = prior + related[0], posterior + related[1]
-            prior, posterior = _only(prior, mask[:, turn]), _only(posterior, mask[:, turn])
-
-            possible = mask[:, turn] if known is None else known[:, turn] | ~known[:, turn].any(-1, keepdim=True)
-            drawn = None if noise is None else noise[:, turn]
-            sample = choose(_only(posterior, possible), self.temperature, self.training, drawn)
+        for t, (user, response, pool) in enumerate(zip(*(x.unbind(1) for x in (users, responses, pools)), strict=True)):
+            prior_query = self.prior(self.dropout(torch.cat([dialogue, user, history.state], dim=-1)))  # (7)
+            dialogue = without_autocast(self.dialogue_gru, torch.cat([user, response], dim=-1), dialogue)
+            posterior_query = self._posterior_query(dialogue, history, prior_query)  # (8)
+            for_prior, for_posterior = self.relations(evidence, t, pool, history)
+            prior = _only(self._attend(prior_query, pool) + for_prior, batch["knowledge_mask"][:, t])  # (5)
+            posterior = _only(self._attend(posterior_query, pool) + for_posterior, batch["knowledge_mask"][:, t])  # (6)
+            sample = self._sample(posterior, batch, t, gold_history)  # k_s
+            history = self._remember(history, sample, pool, batch["knowledge_index"][:, t])
             steps.append((prior, posterior, sample))
-            if self.history_gru is None:
-                continue
-            used = torch.einsum("bp,bph->bh", sample.to(pool.dtype), pool)
-            history = self.history_gru(used, history)
-            if evidence is not None:
-                chosen = torch.cat(
-                    [chosen, evidence.texts[:, turn].gather(-1, sample.argmax(-1, keepdim=True))], dim=-1
-                )
         prior, posterior, sample = (torch.stack(part, dim=1) for part in zip(*steps, strict=True))
         # Nothing reads the last states, and in one-turn dialogues DDP would then miss the GRUs' gradients.
-        prior = prior + 0 * (dialogue.sum() + history.sum())
-        return Selection(prior, posterior, sample, None if evidence is None else evidence.kinds.squeeze(2))
+        prior = prior + 0 * (dialogue.sum() + history.state.sum())
+        loss = self._loss(prior, posterior, batch) + self.relations.loss(evidence, batch)
+        return Selection(sample, loss, prior, posterior)
+
+    def _posterior_query(self, dialogue: Tensor, history: History, prior_query: Tensor) -> Tensor:
+        return self.posterior(self.dropout(torch.cat([dialogue, history.state], dim=-1)))
+
+    def _attend(self, query: Tensor, pool: Tensor) -> Tensor:
+        return self.config.dot_product_weight * torch.einsum("bph,bh->bp", pool, query)
+
+    def _sample(self, posterior: Tensor, batch: Batch, t: int, gold_history: bool) -> Tensor:
+        if gold_history or (self.training and self.config.teacher_forcing):
+            gold = batch["knowledge_labels"][:, t]
+            posterior = _only(posterior, gold | ~gold.any(-1, keepdim=True))
+        noise = batch["gumbel_noise"][:, t] if "gumbel_noise" in batch else None
+        return choose(posterior, self.config.gumbel_temperature, self.training, noise)
+
+    def _remember(self, history: History, sample: Tensor, pool: Tensor, rows: Tensor) -> History:
+        used = torch.einsum("bp,bph->bh", sample.to(pool.dtype), pool)
+        chosen = torch.cat([history.chosen, rows.gather(-1, sample.argmax(-1, keepdim=True))], dim=-1)
+        return History(without_autocast(self.history_gru, used, history.state), used, chosen)  # GRU_hist of (7), (8)
+
+    def _loss(self, prior: Tensor, posterior: Tensor, batch: Batch) -> Tensor:
+        config = self.config
+        gold = batch["knowledge_labels"], batch["knowledge_mask"], config.knowledge_smoothing
+        return (
+            config.kl_weight * kl_divergence(posterior, prior)  # (12)
+            + config.knowledge_loss_weight * knowledge_loss(posterior, *gold)  # (12), lambda
+            + config.prior_loss_weight * knowledge_loss(prior, *gold)  # not in the paper
+        )
+
+
+class PostKSSelector(SequentialSelector):
+    """Turn by turn: it forgets its choices."""
+
+    has_history = False
+
+    def _remember(self, history: History, sample: Tensor, pool: Tensor, rows: Tensor) -> History:
+        return history
+
+
+class MemNetSelector(PostKSSelector):
+    """The prior alone, which also stands in for the posterior."""
+
+    has_posterior = False
+
+    def _posterior_query(self, dialogue: Tensor, history: History, prior_query: Tensor) -> Tensor:
+        return prior_query
+
+
+class NoSelector(nn.Module):
+    """Every turn takes "no knowledge"."""
+
+    def __init__(self, config: SKTConfig) -> None:
+        super().__init__()
+
+    def forward(self, texts: EncodedTexts, batch: Batch, rerank: Rerank, gold_history: bool = False) -> Selection:
+        sample, loss, *_ = Selection.given(torch.zeros_like(batch["user_index"]), batch["knowledge_mask"].shape[-1])
+        logits = _only(torch.zeros_like(sample), sample > 0)
+        return Selection(sample, loss, logits, logits)
+
+
+SELECTORS = {"sequential": SequentialSelector, "postks": PostKSSelector, "memnet": MemNetSelector, "none": NoSelector}
 
 
 def _only(logits: Tensor, mask: Tensor) -> Tensor:

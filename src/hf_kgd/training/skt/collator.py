@@ -1,17 +1,20 @@
 """Dialogues to training batches."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import torch
 
+from ...errors import InputError
 from ...models.skt import SKTProcessor
-from ...models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Row, Turn, parse_dialogue
+from ...models.skt.dialogue_inputs import dialogues_of
+from ...models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Row, Turn
 from ...models.skt.replying import given_choices
 from ..common.steps import generators
+from .arguments import OBJECTIVES
 
 
 def thin_pool(turn: Turn, size: int, rng: random.Random | None = None) -> Turn:
@@ -25,14 +28,29 @@ def thin_pool(turn: Turn, size: int, rng: random.Random | None = None) -> Turn:
 
 @dataclass
 class SKTCollator:
+    """Makes a batch of rows, for any Trainer. Unlike the processor alone, it can thin pools and leave out a part.
+
+    Args:
+        objective: "elbo", "selection" (no replies to learn) or "generation" (each labelled turn alone, with its gold).
+        pool_size: Keep a turn's golds and random others, this many in all.
+    """
+
     processor: SKTProcessor
     objective: str = "elbo"
     pool_size: int | None = None
 
+    def __post_init__(self) -> None:
+        if self.objective not in OBJECTIVES:
+            raise InputError(f"objective is {self.objective!r}. Choose one of {', '.join(OBJECTIVES)}.")
+
     def __call__(self, rows: Sequence[Row | Dialogue]) -> dict[str, Any]:
-        dialogues = [parse_dialogue(row) for row in rows]
+        dialogues = list(dialogues_of(rows))
+        if isinstance(rows[0], Mapping):  # Whoever parsed the rows has already reported on them.
+            self.processor.report_cut_texts(dialogues)
         if self.objective == "generation":
-            return given_choices(self.processor, [turn for dialogue in dialogues for turn in dialogue])
+            if not (labelled := [turn for dialogue in dialogues for turn in dialogue if turn.labels]):
+                raise InputError('No turn of this batch has "labels", which generation needs. Leave out such rows.')
+            return given_choices(self.processor, labelled)
         rngs = generators(rows)
         if size := self.pool_size:
             pairs = zip(dialogues, rngs, strict=True)
