@@ -1,21 +1,29 @@
 """Selection accuracy and reply F1 on Wizard of Wikipedia and doc2dial. docs/benchmarks.md describes DATA."""
 
 import argparse
+import random
+import time
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import hf_kgd
-from hf_kgd.data.dialogues import read_dialogues
 from hf_kgd.data.rows import read_rows
 from hf_kgd.metrics import unigram_f1
-from hf_kgd.models.skt.dialogue_rows import NO_KNOWLEDGE, Candidate, Turn
-from hf_kgd.models.skt.replying import draft_replies, grounded, quotation
+from hf_kgd.models.skt.dialogue_rows import NO_KNOWLEDGE, Candidate, Turn, parse_dialogue
+from hf_kgd.models.skt.replying import draft_replies, grounded, quotation, style_of
+from hf_kgd.presets.generators import use_generator
 from hf_kgd.training.skt.evaluation import Prediction, choices_of, predict, score
 
 BATCH_SIZE = 16
 # Model-written: a user's line, and a source with a condition, a negation, an address, a number or code.
 SENTENCES = Path(__file__).with_name("dialogue_sentences.tsv")
+
+
+@dataclass
+class Reply(Prediction):
+    draft: str = ""  # the generator's words, before the check
 
 
 def source_of(prediction: Prediction) -> str:
@@ -27,62 +35,80 @@ def leaves_topic(prediction: Prediction, topic: str) -> bool:
     return bool(golds) and all(gold.title != topic for gold in golds)
 
 
-def add_replies(pipe: Any, predictions: list[Prediction]) -> dict[str, float]:
+def add_replies(pipe: Any, predictions: list[Reply]) -> dict[str, float]:
     """Reply as the pipeline does, and give the percent of generated replies that are quoted, and that are hedged."""
     counts: Counter[str] = Counter()
+    config, began = pipe.model.config, time.process_time()
     by_length = sorted(predictions, key=lambda p: len(source_of(p)))
     for start in range(0, len(by_length), BATCH_SIZE):
         group = by_length[start : start + BATCH_SIZE]
         for p, draft in zip(group, draft_replies(pipe.model, pipe.processor, *choices_of(group)), strict=True):
-            p.response = grounded(draft, p.dialogue, p.index) if pipe.model.config.quote_unsupported else draft
+            p.response = grounded(draft, p.dialogue, p.index, style_of(config)) if config.quote_unsupported else draft
+            p.draft = draft
             if p.index != NO_KNOWLEDGE:
-                counts["replaced_by_source"] += p.response.endswith(quotation(source_of(p)))
-                counts["hedged"] += p.response.startswith("I'm not sure")
+                counts["replaced_by_source"] += quotation(source_of(p)) in p.response
+                counts["hedged"] += "I'm not sure" in p.response
     generated = sum(p.index != NO_KNOWLEDGE for p in predictions)
-    return {"generated_replies": generated, **{name: 100 * count / generated for name, count in counts.items()}}
+    return {
+        "generated_replies": generated,
+        **{name: 100 * count / generated for name, count in counts.items()},
+        "cpu_ms_per_reply": 1000 * (time.process_time() - began) / generated,
+    }
 
 
-def given_sentences() -> list[Prediction]:
+def given_sentences() -> list[Reply]:
     """Each sentence as a sure choice, and after a question also as a guess, which is hedged."""
     pairs = [row.split("\t") for row in SENTENCES.read_text(encoding="utf-8").splitlines()]
     turns = [Turn(line, (Candidate("", text),)) for line, text in pairs]
-    return [Prediction((turn,), 0, chance) for turn in turns for chance in ((1, 0) if "?" in turn.user else (1,))]
+    return [Reply((turn,), 0, chance) for turn in turns for chance in ((1, 0) if "?" in turn.user else (1,))]
 
 
 def report(name: str, metrics: dict[str, float]) -> None:
     print(name, *(f"  {key:<24}{value:8.1f}" for key, value in metrics.items()), sep="\n", flush=True)
 
 
-def write_transcript(predictions: list[Prediction], file: Path) -> None:
+def write_transcript(predictions: list[Reply], file: Path) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("w", encoding="utf-8") as out:
         for p in predictions:
             gap = "\n" * (len(p.dialogue) == 1)
             print(f"{gap}you> {p.turn.user}\nbot> {p.response}\n     [{p.score:.2f}] {source_of(p)}", file=out)
+            if p.draft and p.draft != p.response:
+                print(f"     [draft] {p.draft}", file=out)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--model", default="dialogue")
+    parser.add_argument("--generator", metavar="ID", help="a pretrained generator, in place of the model's")
+    parser.add_argument("--dialogues", type=int, metavar="N", help="score only a fixed random sample of each file")
     parser.add_argument("--split", default="test", choices=["validation", "test"])
     parser.add_argument("--files", nargs="*", default=["wow", "doc2dial"], choices=["wow", "doc2dial"])
     parser.add_argument("--transcripts", type=Path, help="a folder to write the replies to, for reading")
     args = parser.parse_args()
     pipe = hf_kgd.load(args.model)
-    sentences = given_sentences()
-    report(SENTENCES.name, add_replies(pipe, sentences))
-    if args.transcripts:
-        write_transcript(sentences, args.transcripts / "sentences.txt")
+    if args.generator:
+        use_generator(pipe.model, pipe.processor, args.generator)
+    if not args.dialogues:
+        sentences = given_sentences()
+        report(SENTENCES.name, add_replies(pipe, sentences))
+        if args.transcripts:
+            write_transcript(sentences, args.transcripts / "sentences.txt")
     print("The pools of wow-* are rebuilt, so its scores do not compare with the paper's tables.")
     for name in args.files:
         file = args.data / "dialogue" / f"{name}-{args.split}.jsonl.gz"
-        dialogues = [dialogue for _, dialogue in read_dialogues(file)]
-        predictions = predict(pipe.model, pipe.processor, dialogues, generate=False)
+        rows = [row for _, row in read_rows(file)]
+        rows = random.Random(0).sample(rows, args.dialogues) if args.dialogues else rows
+        dialogues = list(map(parse_dialogue, rows))
+        # A larger generator is slow, and the perplexities of two vocabularies do not compare.
+        chosen = predict(pipe.model, pipe.processor, dialogues, perplexity=not args.generator, generate=False)
+        predictions = [Reply(**vars(prediction)) for prediction in chosen]
         checks = add_replies(pipe, predictions)
         metrics, references = score(predictions) | checks, [p.turn.response for p in predictions]
         metrics["unigram_f1_of_quoting"] = unigram_f1(list(map(source_of, predictions)), references)
-        topics = [row["topic"] for _, row in read_rows(file) for _ in row["turns"]]
+        metrics["unigram_f1_of_drafts"] = unigram_f1([p.draft or p.response for p in predictions], references)
+        topics = [row["topic"] for row in rows for _ in row["turns"]]
         if outside := [p for p, topic in zip(predictions, topics, strict=True) if leaves_topic(p, topic)]:
             metrics |= {"accuracy_outside_topic": score(outside)["accuracy"], "turns_outside_topic": len(outside)}
         report(file.name, metrics)

@@ -61,9 +61,8 @@ def _parse(item: Any, documents: Any, is_item: bool = False) -> Dialogue:
         return parse_dialogue(chat_to_row(item, documents))
     if documents is not None:
         raise ValueError('documents= goes with chat messages. A row has its sentences in each turn\'s "knowledge"')
-    return parse_dialogue(
-        {"turns": item} if is_item and isinstance(item, list) else item
-    )  # A list is a cell of "turns".
+    is_cell_of_turns = is_item and isinstance(item, list)
+    return parse_dialogue({"turns": item} if is_cell_of_turns else item)
 
 
 def _items(inputs: Any) -> Iterator[Any]:

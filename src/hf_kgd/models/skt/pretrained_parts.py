@@ -37,10 +37,8 @@ def load_generator(name: str) -> PreTrainedModel:
 
 def load_generator_tokenizer(name: str) -> tuple[PreTrainedTokenizerBase, bool]:
     """The tokenizer, and whether the generator is a chat model."""
-    tokenizer, is_chat_model = (
-        AutoTokenizer.from_pretrained(name),
-        not AutoConfig.from_pretrained(name).is_encoder_decoder,
-    )
+    is_chat_model = not AutoConfig.from_pretrained(name).is_encoder_decoder
+    tokenizer = AutoTokenizer.from_pretrained(name)
     if is_chat_model and not tokenizer.chat_template:
         raise ValueError(
             f"The generator {name} has no chat template. Name an instruction-tuned causal model, such as "

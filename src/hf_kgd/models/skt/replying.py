@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 import torch
-from transformers import PreTrainedModel
+from transformers import PreTrainedConfig, PreTrainedModel
 
 from .dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from .faithfulness import OPENS_WITH_SUBJECT, is_faithful, tidy
 from .processing_skt import SKTProcessor
+from .style import NO_STYLE, Framed, Style, ends_sentence
 from .words import ASKS, ASKS_FOR_MORE, is_statement, stems
 
 HEDGE = "I'm not sure, but I know that"
@@ -19,7 +20,7 @@ DOUBT = "I'm not sure."  # the hedge, where no lead-in fits
 NO_ANSWER = "I don't know. I have no source for that."
 NO_REMARK = "I see. Is there anything that you would like to know about it?"
 _REMARKS = NO_REMARK, "I see. I have nothing on that.", "I understand. Ask me anything about it."
-_LEAD_IN = re.compile(r"(?:I'm not sure, but )?I (?:also know|know|have read) that(?: |$)")
+LEAD_IN = re.compile(r"(?:I'm not sure, but )?I (?:also know|know|have read) that(?: |$)")
 _OPENS_WITH_NOUN = re.compile(
     r"[A-Z][a-z]+(?<![sui])s(?<!wards|times|sides)(?<!haps) "  # a plural
     r"|[\w-]+(?: [A-Z][\w-]*)*(?: \([^()]*\))? (?:is|are|was|were|has|have|had|must|(?:can|may|will) be)\b"
@@ -46,7 +47,11 @@ def write_replies(
     drafts = draft_replies(model, processor, dialogues, indices, scores, **generation)
     if not model.config.quote_unsupported:
         return drafts
-    return [grounded(*choice) for choice in zip(drafts, dialogues, indices, strict=True)]
+    return [grounded(*choice, style_of(model.config)) for choice in zip(drafts, dialogues, indices, strict=True)]
+
+
+def style_of(config: PreTrainedConfig) -> Style:
+    return Style(config.style_openings or [], config.style_closings or [])
 
 
 def draft_replies(
@@ -66,12 +71,21 @@ def draft_replies(
         is_guess = scores is not None and scores[number] < config.hedge_below and index != NO_KNOWLEDGE
         asks = ASKS.search(turn.user) and stems(turn.user) and not ASKS_FOR_MORE.search(turn.user)
         by_opening[HEDGE if is_guess and asks else ""][number] = turn
-    drafts = [""] * len(dialogues)
+    drafts, style = [""] * len(dialogues), style_of(config)
     for opening, turns in by_opening.items():
-        written = _generate(model, processor, list(turns.values()), opening, generation)
+        # A forced hedge would take the place of a style's opening, so there it is added afterwards.
+        written = _generate(model, processor, list(turns.values()), "" if any(style) else opening, generation)
         for number, draft in zip(turns, written, strict=True):
-            drafts[number] = draft
+            drafts[number] = _with_doubt(draft, style) if opening and any(style) else draft
     return drafts
+
+
+def _with_doubt(draft: str, style: Style) -> str:
+    """After any greeting, and before the sentence that states the fact."""
+    greetings = [framed.opening for framed in style.readings(draft) if ends_sentence(framed.opening)]
+    greeting = max(greetings, key=len, default="")
+    rest = draft[len(greeting) :]
+    return draft if rest.startswith(DOUBT.rstrip(".")) else f"{greeting}{DOUBT} {rest}"
 
 
 def _generate(
@@ -86,15 +100,38 @@ def _generate(
     return processor.decode_replies(sequences)
 
 
-def grounded(draft: str, dialogue: Dialogue, index: int) -> str:
-    """The draft if it is faithful to its source, and else the source in quotes. Either way it keeps its hedge."""
+def grounded(draft: str, dialogue: Dialogue, index: int, style: Style = NO_STYLE) -> str:
+    """The draft if it is faithful to its source, and else the source in quotes.
+
+    Either way it keeps its hedge, and the phrases of the `style` around it.
+    """
     turn = dialogue[-1]
     if index == NO_KNOWLEDGE:  # With nothing to keep to, a small generator makes claims, also about real people.
         return NO_ANSWER if ASKS.search(turn.user) else _REMARKS[(len(dialogue) - 1) % len(_REMARKS)]
     source = turn.knowledge[index].text
+    readings = (Style([*style.openings, DOUBT], style.closings) if any(style) else style).readings(draft)
+    if any(_checked(body, source, turn) == body for framed in readings for body in _whole_sentences(framed)):
+        return draft
+    opening, body, closing = min(readings, key=lambda framed: len(framed.body))
+    closing = closing.strip() if closing.strip()[:1].isupper() else ""  # Half a sentence cannot follow a quotation.
+    return " ".join(filter(None, [opening.strip(), _checked(body, source, turn), closing]))
+
+
+def _whole_sentences(framed: Framed) -> list[str]:
+    """The body as it might stand alone. A phrase in the same sentence may have taken its capital or its full stop."""
+    opening, body, closing = framed
+    bodies = [body]
+    if opening and re.match(r"[a-z](?:[a-z]| )", body):
+        bodies.append(body[0].upper() + body[1:])
+    if closing and re.search(r"[\w)%]$", body):
+        bodies += [f"{text}." for text in bodies]
+    return bodies
+
+
+def _checked(draft: str, source: str, turn: Turn) -> str:
     if is_faithful(draft, source):
         return draft
-    lead_in = _LEAD_IN.match(draft)
+    lead_in = LEAD_IN.match(draft)
     doubt = f"{DOUBT} " if draft.startswith(DOUBT.rstrip(".")) else ""
     said = draft[lead_in.end() :] if lead_in else draft.removeprefix(doubt)
     # After a lead-in, the first word may have lost its capital.

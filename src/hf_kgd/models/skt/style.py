@@ -31,6 +31,9 @@ class Style(NamedTuple):
         return [Framed(reply[:start], reply[start:end], reply[end:]) for start, end in cuts]
 
 
+NO_STYLE = Style()
+
+
 def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text))
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 from ...models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from ...models.skt.faithfulness import tidy
 from ...models.skt.replying import grounded
+from ...models.skt.style import NO_STYLE, Style
 from ...models.skt.words import ASKS, stems, unsupported
 
 MIN_SHARED_WORDS = 3
 
 
-def faithful_turns(dialogues: Iterable[Dialogue], min_overlap: float) -> Iterator[Turn]:
+def faithful_turns(dialogues: Iterable[Dialogue], min_overlap: float, style: Style = NO_STYLE) -> Iterator[Turn]:
     """Turns narrowed to the gold that their reply follows best, if `min_overlap` of the reply's words are in it.
 
     A reply that the pipeline would not show as it is gives way to its source. Of the turns without a source, only
@@ -26,5 +27,5 @@ def faithful_turns(dialogues: Iterable[Dialogue], min_overlap: float) -> Iterato
         words, golds = set(stems(reply)), [label for label in turn.labels if label != NO_KNOWLEDGE]
         shared, label = max((len(words.intersection(stems(turn.knowledge[gold].text))), gold) for gold in golds)
         if shared >= max(MIN_SHARED_WORDS, min_overlap * len(words)):
-            is_shown = grounded(reply, (turn,), label) == reply
+            is_shown = grounded(reply, (turn,), label, style) == reply
             yield replace(turn.narrowed_to(label), response=tidy(reply if is_shown else turn.knowledge[label].text))

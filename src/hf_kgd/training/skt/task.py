@@ -14,6 +14,7 @@ from ...errors import InputError
 from ...models.registry import SKTConfig, SKTModel, SKTPipeline, SKTProcessor
 from ...models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue
 from ...presets.downloads import fetch
+from ...presets.generators import use_generator
 from ..common.lora import with_lora
 from ..common.recipes import Recipe
 from ..common.run_settings import RunSettings, Sources, blaming, config_keys, continued, read_recipe, validation_sets
@@ -26,7 +27,7 @@ from .trainer import SKTTrainer, reads_encoder
 
 _CONFIG_KEYS = config_keys(SKTConfig)
 _PROCESSOR_KEYS = {"max_utterance_length": int, "max_knowledge_length": int}
-_SHAPE_KEYS = {"encoder", "reranker", "generator", "state_size", "relation_size", "num_kinds"}
+_SHAPE_KEYS = {"encoder", "reranker", "state_size", "relation_size", "num_kinds"}
 _SHAPE_KEYS |= {"decoder_layers", "decoder_heads", "decoder_ffn_size", "decoder_dropout"}
 _SHAPE_KEYS |= {"encoder_type", "selector", "copy_mechanism"}
 
@@ -36,6 +37,7 @@ class SKTSettings(RunSettings):
     encoder: str | None = None
     reranker: str | None = None
     generator: str | None = None
+    instruction: str | None = None  # what a chat model is told to do with the sentence
     question_data: str | None = None  # a SQuAD file to make more training dialogues from
     question_dialogues: int = 300
 
@@ -61,6 +63,10 @@ def train(recipe: Recipe) -> dict[str, float]:
     set_seed(args.seed)
     with blaming(recipe):
         model, processor = _starting_point(recipe, settings)
+    if settings.instruction is not None:
+        if processor.instruction is None:
+            raise InputError(f"{recipe.places['instruction']}: only a chat model takes one. Name it as `generator`.")
+        processor.instruction = settings.instruction
     positions = getattr(model.config.encoder_config, "max_position_embeddings", None) or float("inf")
     for key in _PROCESSOR_KEYS:
         if not 3 <= getattr(processor, key) <= positions:
@@ -99,6 +105,8 @@ def _starting_point(recipe: Recipe, settings: SKTSettings) -> tuple[SKTModel, SK
         model = SKTModel.from_pretrained(pipe.model.name_or_path, config=pipe.model.config)  # Built with the options.
         for key, limit in limits.items():
             setattr(pipe.processor, key, limit)
+        if settings.generator:
+            use_generator(model, pipe.processor, settings.generator)
         return model, pipe.processor
     if not settings.encoder:
         raise InputError(f"{recipe.path} names no model. Add `encoder: google-bert/bert-base-uncased`, or `model:`.")
