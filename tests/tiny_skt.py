@@ -2,20 +2,24 @@
 
 import json
 import random
+from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
 from transformers import (
     BertConfig,
     BertForSequenceClassification,
     BertModel,
     BertTokenizer,
+    LlamaConfig,
+    LlamaForCausalLM,
     PreTrainedTokenizerFast,
     T5Config,
     T5ForConditionalGeneration,
 )
 
 from hf_kgd import SKTModel, SKTProcessor
+from hf_kgd.models.skt.prompts import INSTRUCTION
 
 WORDS = "ant bee cat dog eel fox gnu hen ibis jay kid lark mole newt owl pig red blue tall old runs sleeps".split()  # noqa: SIM905
 VOCABULARY = {word: i for i, word in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "no", "used", *WORDS])}
@@ -50,12 +54,37 @@ def save_parts(folder):
     for role, pair in parts.items():
         for part in pair:
             part.save_pretrained(folder / role)
+    save_chat_model(folder / "chat")
     return {role: str(folder / role) for role in parts}
 
 
+def save_chat_model(folder):
+    """Like many real ones, it has no padding token, and ends a turn with another token than its `eos_token`."""
+    pieces = Tokenizer(models.BPE())
+    pieces.pre_tokenizer, pieces.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+    alphabet, controls = pre_tokenizers.ByteLevel.alphabet(), ["<|eos|>", "<|start|>", "<|end|>"]
+    trainer = trainers.BpeTrainer(vocab_size=400, initial_alphabet=alphabet, special_tokens=controls)
+    pieces.train_from_iterator([*WORDS, " ".join(WORDS), INSTRUCTION, "Fact: The user says:"], trainer)
+    template = (
+        "{% for m in messages %}<|start|>{{ m.role }}\n{{ m.content | trim }}<|end|>\n{% endfor %}"
+        "{% if add_generation_prompt %}<|start|>assistant\n{% endif %}"
+    )
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=pieces, eos_token="<|eos|>", chat_template=template)
+    sizes = {name: BERT[name] for name in ("hidden_size", "num_attention_heads", "intermediate_size")}
+    settings = {"num_hidden_layers": 1, "initializer_range": 0.2, "tie_word_embeddings": True, "eos_token_id": 0}
+    for part in LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), **sizes, **settings)), tokenizer:
+        part.save_pretrained(folder)
+
+
+def chat_model(parts):
+    return str(Path(parts["encoder"]).with_name("chat"))
+
+
 def build(parts, kind="paper", **settings):
-    """A model and its processor, with the paper's settings or with every option on."""
+    """A model and its processor, with the paper's settings, with every option on, or with those and a chat model."""
     torch.manual_seed(0)
+    if kind == "chat":
+        parts = {**parts, "generator": chat_model(parts)}
     if kind == "paper":
         sizes = {"decoder_layers": 2, "decoder_ffn_size": 32, "decoder_dropout": 0.0}
         model = SKTModel.from_parts(parts["encoder"], **{**sizes, **settings})

@@ -35,7 +35,6 @@ def pipe():
 
 
 @pytest.mark.hub
-@pytest.mark.hub
 @pytest.mark.real_data
 def test_the_preset_selects_far_better_than_retrieval_on_help_desk_dialogues(pipe, data_folder):
     rows = read_dialogues(data_folder / "dialogue/doc2dial-validation.jsonl.gz", limit=20)

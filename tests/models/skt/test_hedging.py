@@ -17,7 +17,7 @@ def row(line):
     return {"turns": [{"user": line, "knowledge": ["red fox", "ant"]}]}
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "chat"])
 def test_only_a_doubtful_answer_to_a_question_is_hedged(skt_parts, kind):
     model, processor = build(skt_parts, kind, hedge_below=0.4)
     cases = [("ant?", 0, 0.3), ("ant?", 0, 0.5), ("ant", 0, 0.3), ("what else?", 0, 0.3), ("ant?", -1, 0.3)]

@@ -41,7 +41,7 @@ def test_a_streamer_hears_the_reply(skt_parts, kind):
     assert "".join(streamer).strip() == result["response"] != ""
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "chat"])
 def test_the_pipeline_gives_what_evaluation_scores(skt_parts, kind):
     pipe, row = pipeline(skt_parts, kind), random_rows(3)[2]
     results = pipe([unanswered({"turns": row["turns"][:end]}) for end in range(1, 5)], batch_size=3)
@@ -112,11 +112,12 @@ print(json.dumps(results))
 
 
 def test_a_checkpoint_gives_the_same_output_where_the_package_cannot_be_imported(skt_parts, tmp_path):
-    rows, pipes = random_rows(3), [pipeline(skt_parts, kind) for kind in KINDS]
-    for kind, pipe in zip(KINDS, pipes, strict=True):
+    kinds = [*KINDS, "chat"]
+    rows, pipes = random_rows(3), [pipeline(skt_parts, kind) for kind in kinds]
+    for kind, pipe in zip(kinds, pipes, strict=True):
         pipe.model.save_pretrained(tmp_path / kind)
         pipe.processor.save_pretrained(tmp_path / kind)
-    command = [sys.executable, "-c", WITHOUT_THE_PACKAGE, json.dumps(rows), *(tmp_path / kind for kind in KINDS)]
+    command = [sys.executable, "-c", WITHOUT_THE_PACKAGE, json.dumps(rows), *(tmp_path / kind for kind in kinds)]
     environment = {**os.environ, "HF_MODULES_CACHE": str(tmp_path / "modules"), "HF_HUB_OFFLINE": "1"}
     done = subprocess.run(
         command, capture_output=True, text=True, env=environment, cwd=tmp_path, stdin=subprocess.DEVNULL

@@ -67,7 +67,7 @@ def test_a_constant_scorer_gets_chance(skt_parts):
     assert score(predictions)["accuracy"] == pytest.approx(100 / 5)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "chat"])
 def test_padding_and_batch_neighbours_change_nothing(skt_parts, kind):
     rows = random_rows(6)
     model, processor = build(skt_parts, kind)
@@ -135,6 +135,7 @@ def test_any_bert_like_encoder_trains_saves_and_replies(tmp_path, model_type, si
     batch = SKTProcessor.from_parts(str(tmp_path / "encoder"))(random_rows(2))
     model.train()(**batch).loss.backward()
     assert [name for name, weight in model.named_parameters() if weight.requires_grad and weight.grad is None] == []
+    assert model.get_input_embeddings().weight.grad.any()
     model.eval().save_pretrained(tmp_path / "skt")
     loaded = AutoModel.from_pretrained(tmp_path / "skt")
     assert torch.equal(loaded.generate(**batch, max_new_tokens=4), model.generate(**batch, max_new_tokens=4))

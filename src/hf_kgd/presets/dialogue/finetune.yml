@@ -13,3 +13,10 @@ logging_steps: 20
 save_strategy: epoch
 save_total_limit: 1
 output_dir: runs/dialogue-finetuned
+
+# The preset's generator was taught to add nothing to its source, and with the settings above it keeps to that.
+for_generation:
+  lora_rank: 8
+  learning_rate: 3.0e-3
+  per_device_train_batch_size: 4
+  min_steps: 40

@@ -1,5 +1,6 @@
 """Training SKT from a recipe, and evaluating it on a file."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,6 +26,7 @@ from .evaluation import predict, score
 from .question_dialogues import question_dialogues
 from .trainer import SKTTrainer, reads_encoder
 
+_MAX_EPOCHS_FOR_MIN_STEPS = 20  # More passes over a handful of rows would only memorise them.
 _CONFIG_KEYS = config_keys(SKTConfig)
 _PROCESSOR_KEYS = {"max_utterance_length": int, "max_knowledge_length": int}
 _SHAPE_KEYS = {"encoder", "reranker", "state_size", "relation_size", "num_kinds"}
@@ -38,11 +40,14 @@ class SKTSettings(RunSettings):
     reranker: str | None = None
     generator: str | None = None
     instruction: str | None = None  # what a chat model is told to do with the sentence
+    min_steps: int = 0  # on few rows, add epochs to reach this many steps
+    for_generation: dict[str, Any] | None = None  # keys that replace the file's own if that is the objective
     question_data: str | None = None  # a SQuAD file to make more training dialogues from
     question_dialogues: int = 300
 
 
 def train(recipe: Recipe) -> dict[str, float]:
+    _apply_generation_defaults(recipe)
     settings, args = read_recipe(recipe, SKTSettings, SKTTrainingArguments, [*_CONFIG_KEYS, *_PROCESSOR_KEYS])
 
     def read(source: str, split: str = "train") -> list[Dialogue]:
@@ -83,7 +88,27 @@ def train(recipe: Recipe) -> dict[str, float]:
     )
     eval_dataset = validation_sets(validation)
     trainer = SKTTrainer(model, args, train_dataset=rows, eval_dataset=eval_dataset, processing_class=processor)
+    if not settings.streaming and not _is_flag(recipe, "num_train_epochs"):
+        _lengthen(trainer.args, len(trainer.train_dataset), settings.min_steps)
     return run(trainer, settings, sources)
+
+
+def _is_flag(recipe: Recipe, key: str) -> bool:
+    return recipe.places.get(key, "").startswith("--")
+
+
+def _apply_generation_defaults(recipe: Recipe) -> None:
+    defaults = recipe.values.get("for_generation")
+    if recipe.values.get("objective") == "generation" and isinstance(defaults, dict):
+        for key, value in defaults.items():
+            if not _is_flag(recipe, key):
+                recipe.values[key], recipe.places[key] = value, recipe.places["for_generation"]
+
+
+def _lengthen(args: SKTTrainingArguments, examples: int, min_steps: int) -> None:
+    steps_per_epoch = math.ceil(examples / (args.train_batch_size * args.gradient_accumulation_steps * args.world_size))
+    needed = min(math.ceil(min_steps / steps_per_epoch), _MAX_EPOCHS_FOR_MIN_STEPS)
+    args.num_train_epochs = max(args.num_train_epochs, needed)
 
 
 def _one_kind_each(sources: Sources, count: int, recipe: Recipe) -> Sources:
