@@ -15,6 +15,7 @@ from ...data.dialogues import check_dialogues
 from ...errors import InputError
 from ...models.registry import SKTModel
 from ...models.skt.dialogue_rows import Dialogue, Turn
+from ...models.skt.style import NO_STYLE, Style
 from ..common.lora import has_adapters
 from ..common.trainer import BaseTrainer
 from .arguments import SKTTrainingArguments
@@ -22,6 +23,7 @@ from .collator import SKTCollator
 from .evaluation import predict, score
 from .faithful_replies import faithful_turns
 from .lead_ins import turns_with_lead_ins
+from .style_phrases import learn_style
 from .swapped_replies import swapped_turns
 
 logger = logging.getLogger(__name__)
@@ -64,8 +66,10 @@ class SKTTrainer(BaseTrainer):
         return check_dialogues(rows, name)
 
     def _examples(self, rows: list[Dialogue]) -> list[Dialogue]:
+        learns_replies = self.args.objective != "selection" and not self.args.lead_ins
+        style = learn_style(self.model.config, self.processing_class, rows) if learns_replies else NO_STYLE
         if self.args.objective == "generation":
-            turns = _replies(rows, self.args.min_reply_overlap, self.args.lead_ins)
+            turns = _replies(rows, self.args.min_reply_overlap, self.args.lead_ins, style)
             logger.info(f"Learning replies from {len(turns):,} of {sum(map(len, rows)):,} turns.")
             if self.args.num_swaps and turns:
                 turns += swapped_turns(turns, self.args.num_swaps, self.args.seed, **self.args.swap_options())
@@ -133,7 +137,13 @@ def _freeze_unused(model: SKTModel, objective: str) -> None:
     _frozen_for_objective[model] = [weight.requires_grad_(False) for weight in weights]
 
 
-def _replies(dialogues: list[Dialogue], min_overlap: float | None = None, lead_ins: bool = False) -> list[Turn]:
+def _replies(
+    dialogues: list[Dialogue], min_overlap: float | None = None, lead_ins: bool = False, style: Style = NO_STYLE
+) -> list[Turn]:
     if min_overlap is not None:
-        return list((turns_with_lead_ins if lead_ins else faithful_turns)(dialogues, min_overlap))
+        return (
+            [*turns_with_lead_ins(dialogues, min_overlap)]
+            if lead_ins
+            else [*faithful_turns(dialogues, min_overlap, style)]
+        )
     return [turn.narrowed_to(turn.labels[0]) for dialogue in dialogues for turn in dialogue if turn.labels]
