@@ -14,9 +14,13 @@ END = 2  # of a turn
 
 
 def whole_prompt(processor, sentence, line):
-    message = {"role": "user", "content": f"{processor.instruction}\n\nFact: {sentence}\n\nThe user says: {line}"}
+    messages = [
+        {"role": "user", "content": f"{processor.instruction}\n\nFact: ant\nThe user says: bee"},
+        {"role": "assistant", "content": "cat"},
+        {"role": "user", "content": f"Fact: {sentence}\nThe user says: {line}"},
+    ]
     options = {"add_generation_prompt": True, "sanitize_control_tokens": True, "return_dict": False}
-    return processor.generator_tokenizer.apply_chat_template([message], **options)
+    return processor.generator_tokenizer.apply_chat_template(messages, **options)
 
 
 @pytest.mark.parametrize(
@@ -24,10 +28,11 @@ def whole_prompt(processor, sentence, line):
 )
 def test_loss_and_reply_are_those_of_the_model_on_its_own_template(skt_parts, sentence, line):
     model, processor = build(skt_parts, "chat")
+    processor.demonstrations = [["ant", "bee", "cat"]]
     longer = Turn("ant " * 9, (Candidate("", "bee " * 20),), "cat " * 9, (0,))
     batch = given_choices(processor, [Turn(line, (Candidate("", sentence),), "old hen", (0,)), longer])
     prompt, reply = whole_prompt(processor, sentence, line), [*processor.generator_tokenizer.encode("old hen"), END]
-    assert prompt.count(END) == 1
+    assert prompt.count(END) == 3
     labels = torch.tensor([[-100] * len(prompt) + reply])
     expected = model.decoder(torch.tensor([prompt + reply]), labels=labels).loss * len(reply)
     torch.testing.assert_close(model(**batch).reply_nll[0, 0], expected)

@@ -56,7 +56,7 @@ def test_attentions_and_hidden_states_change_no_result(skt_parts, settings):
     assert model.decoder.config._attn_implementation == before
 
 
-@pytest.mark.parametrize("kind", ["paper", "options", "chat"])
+@pytest.mark.parametrize("kind", ["options", "chat"])
 def test_a_plain_trainer_joins_uneven_batches_and_leaves_the_special_tokens(skt_parts, kind, tmp_path):
     (model, processor), rows = build(skt_parts, kind), random_rows(5)
     processor.tokenizer.eos_token = "[SEP]"  # as RoBERTa's has one

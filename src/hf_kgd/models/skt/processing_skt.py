@@ -14,7 +14,7 @@ from .dialogue_rows import Dialogue
 from .encoding import pad
 from .losses import IGNORED
 from .pretrained_parts import load_generator_tokenizer
-from .prompts import INSTRUCTION, CachedTokenizer, ChatPrompts, Seq2SeqPrompts
+from .prompts import DEMONSTRATIONS, INSTRUCTION, CachedTokenizer, ChatPrompts, Seq2SeqPrompts
 from .subjects import with_subjects
 from .text_relations import TextRelations, relate
 
@@ -38,6 +38,7 @@ class SKTProcessor(ProcessorMixin):
         relations: Add the word features that a model with `relation_size` needs.
         prompts: Add the inputs of a pretrained generator.
         instruction: What a chat model is told to do with the sentence. `None` for any other generator.
+        demonstrations: Worked examples for a chat model, each a sentence, a user's line and the reply.
     """
 
     def __init__(
@@ -49,10 +50,12 @@ class SKTProcessor(ProcessorMixin):
         relations: bool = False,
         prompts: bool = False,
         instruction: str | None = None,
+        demonstrations: Sequence[Sequence[str]] = (),
         **kwargs: Any,
     ) -> None:
         self.max_utterance_length, self.max_knowledge_length = max_utterance_length, max_knowledge_length
-        self.relations, self.prompts, self.instruction = relations, prompts, instruction
+        self.relations, self.prompts = relations, prompts
+        self.instruction, self.demonstrations = instruction, demonstrations
         super().__init__(tokenizer, generator_tokenizer or copy.deepcopy(tokenizer), **kwargs)
 
     @classmethod
@@ -66,7 +69,11 @@ class SKTProcessor(ProcessorMixin):
     def replace_generator(self, generator: str) -> None:
         """Prepare the inputs of this pretrained checkpoint, after `SKTModel.replace_generator`."""
         self.generator_tokenizer, is_chat_model = load_generator_tokenizer(generator)
-        self.prompts, self.instruction = True, (self.instruction or INSTRUCTION) if is_chat_model else None
+        self.prompts = True
+        if not is_chat_model:
+            self.instruction, self.demonstrations = None, ()
+        elif self.instruction is None:
+            self.instruction, self.demonstrations = INSTRUCTION, DEMONSTRATIONS
 
     def __call__(
         self,
@@ -159,7 +166,9 @@ class SKTProcessor(ProcessorMixin):
 
     def _prompter(self) -> Seq2SeqPrompts | ChatPrompts:
         tokenize = CachedTokenizer.of(self.generator_tokenizer)
-        return Seq2SeqPrompts(tokenize) if self.instruction is None else ChatPrompts(tokenize, self.instruction)
+        if self.instruction is None:
+            return Seq2SeqPrompts(tokenize)
+        return ChatPrompts(tokenize, self.instruction, tuple(map(tuple, self.demonstrations)))
 
     def _prompt_halves(self, texts: Iterable[tuple[str, bool]]) -> tuple[torch.Tensor, torch.Tensor]:
         prompter = self._prompter()

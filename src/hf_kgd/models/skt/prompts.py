@@ -12,7 +12,16 @@ from transformers import PreTrainedTokenizerBase
 
 from .encoding import Pieces
 
-INSTRUCTION = "Reply to the user by repeating the fact word for word. Write nothing else."
+INSTRUCTION = "Reply to each user with the given fact, word for word, and nothing else."
+# A sentence, a user's line and the reply. Without these, a small model repeats the whole message or answers by itself.
+DEMONSTRATIONS = (
+    (
+        "The museum opens at nine, except on Mondays.",
+        "Can I come early?",
+        "The museum opens at nine, except on Mondays.",
+    ),
+    ("It was first sold in 1964.", "I love that game!", "It was first sold in 1964."),
+)
 # No token is this long, so reading further into a huge text could not change what is kept of it.
 _CHARACTERS_PER_TOKEN = 100
 
@@ -46,7 +55,7 @@ def _tokenize(cached: CachedTokenizer, text: str, limit: int, special: bool) -> 
 
 @dataclass(frozen=True)
 class Seq2SeqPrompts:
-    """ "Fact: ... User: ... Reply:" for an encoder-decoder."""
+    """For an encoder-decoder, which reads "Fact: ... User: ... Reply:"."""
 
     tokenize: CachedTokenizer
 
@@ -62,7 +71,7 @@ class Seq2SeqPrompts:
 
 @dataclass(frozen=True)
 class ChatPrompts:
-    """One user's message in the generator's chat template, with the instruction, the sentence and the line.
+    """The generator's chat template, filled with the instruction, any demonstrations, the sentence and the line.
 
     The sentence is not passed as `documents=`, which most templates ignore without a word, and there is no system
     message, which some refuse. Text that spells a control token stays text.
@@ -70,6 +79,7 @@ class ChatPrompts:
 
     tokenize: CachedTokenizer
     instruction: str
+    demonstrations: tuple[tuple[str, ...], ...]
 
     def sentence(self, text: str, limit: int) -> Pieces:
         return _chat(self, self._truncated(text, limit), "a")[: -_seam(self)[1]]
@@ -80,8 +90,13 @@ class ChatPrompts:
     def target(self, response: str, limit: int) -> Pieces:
         return (*self._plain(response, limit)[: limit - 1], end_of_turn(self.tokenize.tokenizer))
 
-    def message(self, sentence: str, line: str) -> dict[str, str]:
-        return {"role": "user", "content": f"{self.instruction}\n\nFact: {sentence}\n\nThe user says: {line}"}
+    def messages(self, sentence: str, line: str) -> list[dict[str, str]]:
+        messages = []
+        for fact, said, reply in (*self.demonstrations, (sentence, line, "")):
+            messages.append({"role": "user", "content": f"Fact: {fact}\nThe user says: {said}"})
+            messages.append({"role": "assistant", "content": reply})
+        messages[0]["content"] = f"{self.instruction}\n\n{messages[0]['content']}"
+        return messages[:-1]
 
     def _plain(self, text: str, limit: int) -> list[int]:
         text = text[: limit * _CHARACTERS_PER_TOKEN]
@@ -96,7 +111,7 @@ class ChatPrompts:
 
 @lru_cache(maxsize=1 << 14)
 def _chat(prompts: ChatPrompts, sentence: str, line: str) -> Pieces:
-    return _render(prompts.tokenize.tokenizer, [prompts.message(sentence, line)], add_generation_prompt=True)
+    return _render(prompts.tokenize.tokenizer, prompts.messages(sentence, line), add_generation_prompt=True)
 
 
 @lru_cache(maxsize=16)

@@ -71,7 +71,7 @@ def train(recipe: Recipe) -> dict[str, float]:
     if settings.instruction is not None:
         if processor.instruction is None:
             raise InputError(f"{recipe.places['instruction']}: only a chat model takes one. Name it as `generator`.")
-        processor.instruction = settings.instruction
+        processor.instruction, processor.demonstrations = settings.instruction, ()  # They show another task.
     positions = getattr(model.config.encoder_config, "max_position_embeddings", None) or float("inf")
     for key in _PROCESSOR_KEYS:
         if not 3 <= getattr(processor, key) <= positions:
