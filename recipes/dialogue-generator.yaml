@@ -25,4 +25,4 @@ logging_steps: 20
 save_steps: 50
 save_total_limit: 1
 output_dir: runs/dialogue-generator
-preset_weights: runs/dialogue-generator/generator.safetensors
+preset_weights: runs/dialogue-generator/generator

@@ -32,4 +32,4 @@ logging_steps: 100
 save_steps: 500
 save_total_limit: 1
 output_dir: runs/linker
-preset_weights: runs/linker/classifier.safetensors
+preset_weights: runs/linker/classifier

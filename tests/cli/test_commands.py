@@ -10,7 +10,7 @@ from tiny_skt import build, random_rows, unanswered, write_rows
 
 import hf_kgd
 from hf_kgd.cli.train import find_recipe
-from hf_kgd.presets.weights import apply_trained_weights
+from hf_kgd.presets.weights import with_trained_weights
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_lora_goes_on_from_a_checkpoint_and_its_small_weights_rebuild_the_run(
     (rebuilt, processor), trained = build(skt_parts, "options"), hf_kgd.load(tmp_path / "run", device="cpu")
     batch = processor(random_rows(2))
     assert not torch.allclose(rebuilt(**batch).loss, trained.model(**batch).loss, rtol=1e-3)
-    apply_trained_weights(rebuilt, tmp_path / "small.safetensors")
+    rebuilt = with_trained_weights(rebuilt, tmp_path / "small")
     torch.testing.assert_close(rebuilt(**batch).loss, trained.model(**batch).loss, rtol=1e-3, atol=0)
     assert trained(unanswered(random_rows(1)[0]))["response"] is not None
 

@@ -145,11 +145,11 @@ def test_training_goes_on_from_a_checkpoint(folder):
 
 def test_the_presets_recipe_writes_weights_that_merge_into_the_same_model(folder, tmp_path, monkeypatch):
     (preset := tmp_path / "tiny").mkdir()
-    encoder, weights = save_encoder(tmp_path / "encoder"), preset / "classifier.safetensors"
+    encoder, weights = save_encoder(tmp_path / "encoder"), preset / "classifier"
     (tmp_path / "sentences.txt").write_text("a wild [Lynx|Animal] hunts")
     flags = f"--encoder {encoder} --preset_weights {weights} --typed_sentences {tmp_path}/sentences.txt --bf16 false"
     assert train("linker", folder, "lora", f"{flags} --num_crops 200 --lora_rank 2 --warmup_steps 0") == 0
-    assert not any("embeddings" in name for name in load_file(weights))
+    assert not any("embeddings" in name for name in load_file(weights / "adapter_model.safetensors"))
 
     (preset / "types.yaml").write_text(yaml.safe_dump(SYSTEM))
     (preset / "sample.csv").write_text("entity,aliases,types\nSpots,Jaguar,dbo:Mammal\n")

@@ -14,11 +14,11 @@ from ..models.registry import FAMILIES
 from .cache import cache_folder, made_once
 from .downloads import fetch, name_parts_by_hub_id
 from .manifests import PRESETS, read_manifest
-from .weights import apply_trained_weights
+from .weights import trained_weights, with_trained_weights
 
 logger = logging.getLogger(__name__)
 
-_FINGERPRINTED_FILES = "*.safetensors", "*.yaml", "*.csv"
+_FINGERPRINTED_FILES = "*.safetensors", "*/adapter_*", "*.yaml", "*.csv"
 
 
 def merged_checkpoint(name: str, **hub_options: Unpack[HubOptions]) -> Path:
@@ -47,8 +47,8 @@ def _merge(name: str, checkpoint: Path, hub_options: HubOptions) -> None:
     parts = {role: fetch(hub_id, **hub_options) for role, hub_id in manifest["parts"].items()}
     shared = {"type_system": load_type_system(preset / manifest["type_system"])} if "type_system" in manifest else {}
     model = family.model.from_parts(**parts, **shared, **manifest["config"])
-    for weights in sorted(preset.glob("*.safetensors")):
-        apply_trained_weights(model, weights)
+    for weights in trained_weights(preset):
+        model = with_trained_weights(model, weights)
     name_parts_by_hub_id(model.config)
     if "generation" in manifest:
         model.generation_config.update(**manifest["generation"])

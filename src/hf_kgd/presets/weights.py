@@ -1,37 +1,47 @@
-"""The small weights of a preset: what a run trained, in fp16, with LoRA updates as their two factors."""
+"""The small weights of a preset, in fp16: a peft adapter's folder, or without LoRA a file of the trained tensors."""
 
 from pathlib import Path
+from typing import Any
 
-import torch
 from safetensors.torch import load_file, save_file
-from torch import nn
 
 from ..data.atomic import atomic_path
 
-_DOWN, _UP = ":lora_down", ":lora_up"
+_ADAPTER_CONFIG, _ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 
 
-def save_trained_weights(model: nn.Module, path: Path) -> None:
-    """Write every trainable weight of `model`, which may be wrapped by peft, under its unwrapped name."""
-    model = model.get_base_model() if hasattr(model, "get_base_model") else model  # type: ignore[operator]
-    tensors = {
-        name: weight.data for name, weight in model.named_parameters() if weight.requires_grad and ".lora_" not in name
-    }
-    for name, layer in model.named_modules():
-        if hasattr(layer, "lora_A"):
-            down, up, scale = (getattr(layer, part)["default"] for part in ("lora_A", "lora_B", "scaling"))
-            tensors |= {f"{name}.weight{_DOWN}": down.weight.data, f"{name}.weight{_UP}": up.weight.data * scale}
-    with atomic_path(path) as file:
-        save_file({name: tensor.half().cpu().contiguous() for name, tensor in tensors.items()}, file)
+def save_trained_weights(model: Any, path: Path) -> None:
+    """Write what a run trained. An adapter's folder is `path` without any `.safetensors`."""
+    if not hasattr(model, "peft_config"):
+        trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+        with atomic_path(path) as file:
+            save_file(_halved(trained), file)
+        return
+
+    from peft import get_peft_model_state_dict  # It is slow to import, and a merged preset never needs it.
+
+    folder = path.with_name(path.name.removesuffix(".safetensors"))
+    model.active_peft_config.save_pretrained(folder)
+    with atomic_path(folder / _ADAPTER_WEIGHTS) as file:
+        save_file(_halved(get_peft_model_state_dict(model, save_embedding_layers=False)), file, {"format": "pt"})
 
 
-@torch.no_grad()
-def apply_trained_weights(model: nn.Module, path: Path) -> None:
-    """Put the weights of `save_trained_weights` into a model made from the same pretrained parts."""
-    tensors = load_file(path)
-    for name, tensor in tensors.items():
-        if name.endswith(_DOWN):
-            weight = name.removesuffix(_DOWN)
-            model.get_parameter(weight).add_(tensors[weight + _UP].float() @ tensor.float())
-        elif not name.endswith(_UP):
-            model.get_parameter(name).copy_(tensor)
+def trained_weights(preset: Path) -> list[Path]:
+    """What `save_trained_weights` wrote into a preset's folder."""
+    return sorted([*preset.glob("*.safetensors"), *(config.parent for config in preset.glob(f"*/{_ADAPTER_CONFIG}"))])
+
+
+def with_trained_weights(model: Any, path: Path) -> Any:
+    """A model that was made from the same pretrained parts, with those weights merged in."""
+    if path.is_file():
+        for name, tensor in load_file(path).items():
+            model.get_parameter(name).data.copy_(tensor)
+        return model
+
+    from peft import PeftModel
+
+    return PeftModel.from_pretrained(model, path, torch_device="cpu").merge_and_unload()
+
+
+def _halved(tensors: dict[str, Any]) -> dict[str, Any]:
+    return {name: tensor.detach().half().cpu().contiguous() for name, tensor in tensors.items()}

@@ -77,7 +77,7 @@ def test_a_split_of_a_local_folder_is_not_taken_for_a_hub_data_set(tmp_path, mon
     monkeypatch.chdir(tmp_path)
     (tmp_path / "private/rows").mkdir(parents=True)
     trainer = reader_trainer(tmp_path / "run")
-    trainer.train_sources = {"private/rows:train": 1, "ada/rows:train": 2, "ada/rows:test": 3}
+    trainer.card.train_sources = {"private/rows:train": 1, "ada/rows:train": 2, "ada/rows:test": 3}
     trainer.create_model_card()
     card = ModelCard.load(tmp_path / "run/README.md")
     assert card.data.datasets == ["ada/rows"]

@@ -80,7 +80,7 @@ def test_lora_runs_load_by_remote_code_and_give_the_trained_model_s_results(tune
     expected = {}
     for kind, (trainer, _) in tuned.items():
         pipe = hf_kgd.load(trainer.args.output_dir, device="cpu")
-        pipe.model = trainer.network.eval()  # with its adapters, which saving must leave in place
+        pipe.model = trainer.base_model.eval()  # with its adapters, which saving must leave in place
         assert any("lora_" in name for name in pipe.model.state_dict())
         from_recipe = str(reference(recipes[f"{kind}-lora"]))
         expected[trainer.args.output_dir, kind] = score(pipe, kind)
@@ -109,10 +109,15 @@ def test_an_adapter_holds_the_heads_and_merges_whichever_layers_it_is_on(name, m
     trainer.train()
     trainer.save_model()
     model.save_pretrained(tmp_path / "adapter")
-    loaded = [type(trainer.network).from_pretrained(tmp_path)]
+    loaded = [type(trainer.base_model).from_pretrained(tmp_path)]
     for folder in "adapter", "checkpoint-2":
         loaded.append(PeftModel.from_pretrained(make_parts(name, "options")[0], tmp_path / folder))
     assert [loss(trainer, other) for other in loaded] == pytest.approx([loss(trainer, model)] * 3, abs=1e-4)
+
+
+def test_the_heads_are_in_the_adapter_as_peft_s_modules_to_save(tuned, tmp_path):
+    tuned["deeptype"][0].model.save_pretrained(tmp_path)
+    assert sorted(LoraConfig.from_pretrained(tmp_path).modules_to_save) == ["mention_head", "type_head"]
 
 
 def test_an_adapter_around_one_part_is_merged_too(make_parts, make_trainer, tmp_path):

@@ -50,7 +50,7 @@ class StageWeights(nn.Module):
         for name, value in self.INITIAL:
             self.register_parameter(name, nn.Parameter(torch.tensor([value])))
 
-    def __getitem__(self, name: str) -> Tensor:
+    def forward(self, name: str) -> Tensor:
         return self.get_parameter(name).float()
 
 
@@ -108,7 +108,7 @@ class TransformerReading:
         if contested.any():
             ranked = self._rank(contested.nonzero().tolist())
             self.sentence_scores[contested] = (
-                self.weights["lexical"] * lexical[contested] + self.weights["reranker"] * ranked
+                self.weights("lexical") * lexical[contested] + self.weights("reranker") * ranked
             )
         # The global loss alone would let both cuts go blunt, as the encoder can tell the survivors apart without them.
         cuts = torch.stack([lexical, self.sentence_scores], dim=2)
@@ -167,15 +167,15 @@ class TransformerReading:
             # The first token stands for "no answer". Measuring from it makes separate windows comparable.
             relative = [output.logits - output.logits[0] for output in rows[row]]
             self.logits[row, numbers] = word_logits([windows.encodings[window] for window in own], relative, offsets)
-        return self.weights["start"] * self._gather(words, 0)
+        return self.weights("start") * self._gather(words, 0)
 
     def end_scores(self, words: Tensor, allowed: Tensor) -> Tensor:
         extra_words = torch.arange(words.shape[2], device=words.device)
-        return self.weights["end"] * self._gather(words, 1) + self.weights["length"] * extra_words.log1p()
+        return self.weights("end") * self._gather(words, 1) + self.weights("length") * extra_words.log1p()
 
     def no_answer_scores(self, first: Tensor, last: Tensor) -> Tensor:
         lead = self._gather(first[:, None], 0) + self._gather(last[:, None], 1)
-        return self.weights["no_answer_bias"] - self.weights["no_answer"] * lead[:, 0]
+        return self.weights("no_answer_bias") - self.weights("no_answer") * lead[:, 0]
 
     def _gather(self, words: Tensor, side: int) -> Tensor:
         return self.logits[..., side].gather(1, words.flatten(1)).view_as(words)

@@ -2,78 +2,60 @@
 
 import json
 import logging
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zipfile import is_zipfile
 
-import torch
 from safetensors import SafetensorError, safe_open
-from transformers import EarlyStoppingCallback, Trainer
+from transformers import Trainer, TrainingArguments
 from transformers.trainer import TRAINER_STATE_NAME, TRAINING_ARGS_NAME
 from transformers.trainer_utils import sort_checkpoints
 
-from ...data.atomic import atomic_checkpoint
+from ...data.atomic import atomic_checkpoint, reporting_full_disk
 from ...errors import InputError
 from .lora import merged
 
 logger = logging.getLogger(__name__)
 
 
-class CheckpointTrainer(Trainer):
-    """Resumes from the last whole `checkpoint-*`. Those hold LoRA as an adapter; the saved model has it merged."""
+def save_merged(model: Any, processor: Any, folder: Path) -> None:
+    with atomic_checkpoint(folder) as staging:
+        merged(model).save_pretrained(staging)
+        processor.save_pretrained(staging)
 
-    _is_resuming = False
 
-    def train(self, resume_from_checkpoint: str | Path | bool | None = None, *args: Any, **kwargs: Any) -> Any:
-        checkpoint = _to_resume(resume_from_checkpoint, self.args.output_dir) if resume_from_checkpoint else None
-        self._is_resuming = checkpoint is not None
-        return super().train(checkpoint, *args, **kwargs)
-
-    def get_batch_samples(self, epoch_iterator: Iterator, num_batches: int, device: torch.device) -> tuple[list, Any]:
-        if self._is_resuming:
-            self._is_resuming = False
-            # Trainer would take one more step in a run that was killed after its last checkpoint.
-            if self._restore_patience() or self.state.global_step >= self.state.max_steps:
-                self.control.should_training_stop = True
-                return [], None
-        return super().get_batch_samples(epoch_iterator, num_batches, device)
-
-    def _restore_patience(self) -> bool:
-        """Go on with early stopping's count, which Trainer saves and does not read back. Say whether it has run out."""
-        for stopper in self.callback_handler.callbacks:
-            if isinstance(stopper, EarlyStoppingCallback):
-                saved = self.state.stateful_callbacks.setdefault(type(stopper).__name__, stopper.state())
-                vars(stopper).update(saved["attributes"])
-                return stopper.early_stopping_patience_counter >= stopper.early_stopping_patience
-        return False
-
-    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
-        folder = Path(output_dir or self.args.output_dir)
-        if _internal_call and output_dir:
-            self._save_to_resume(folder)
-            return
-        if self.args.should_save:
-            model = self.accelerator.unwrap_model(self.model, keep_torch_compile=False)
-            with atomic_checkpoint(folder) as staging:
-                merged(model).save_pretrained(staging)
-                self.processing_class.save_pretrained(staging)
-        if self.args.push_to_hub and not _internal_call:
-            self.push_to_hub(commit_message="Model save", revision=self.args.hub_revision)
-
-    def _save_to_resume(self, folder: Path) -> None:
-        if not self.args.should_save:
-            return
-        (folder / TRAINER_STATE_NAME).unlink(missing_ok=True)  # It is written last, and so marks the folder as whole.
-        super().save_model(str(folder), _internal_call=True)
+def save_checkpoint(trainer: Trainer, folder: Path, save_model: Callable[[], None]) -> None:
+    """The start of a `checkpoint-*`. Trainer adds the rest and then its state, which so marks the folder as whole."""
+    if trainer.args.should_save:
+        (folder / TRAINER_STATE_NAME).unlink(missing_ok=True)
+        save_model()
         (folder / TRAINING_ARGS_NAME).unlink(missing_ok=True)  # A pickle that nothing reads, and it may hold a token.
+    if trainer.args.world_size > 1 and not trainer.args.save_only_model:
+        trainer._save_rng_state(str(folder))  # Trainer would not wait for each process's file.
+        trainer.accelerator.wait_for_everyone()
 
-    def _save_rng_state(self, output_dir: str) -> None:
-        super()._save_rng_state(output_dir)
-        self.accelerator.wait_for_everyone()  # Each process writes its own, and the folder is not whole without them.
+
+@contextmanager
+def without_partial_checkpoints(args: TrainingArguments) -> Iterator[None]:
+    """If training fails while it writes a checkpoint, that one is removed."""
+    before = set(sort_checkpoints(args.output_dir))
+    try:
+        with reporting_full_disk(Path(args.output_dir)):
+            yield
+    except Exception:
+        for checkpoint in set(sort_checkpoints(args.output_dir)) - before:
+            if args.should_save and not _is_whole(Path(checkpoint)):
+                shutil.rmtree(checkpoint, ignore_errors=True)
+        raise
 
 
-def _to_resume(asked: str | Path | bool, output_dir: str) -> str | None:
+def checkpoint_to_resume(asked: str | Path | bool | None, output_dir: str) -> str | None:
+    """The named checkpoint, or for `True` the last whole one."""
+    if not asked:
+        return None
     if asked is not True:
         if not _is_whole(Path(str(asked))):
             raise InputError(f"{asked} holds no run to resume, or only part of one. Name a whole checkpoint-* folder.")

@@ -3,19 +3,16 @@
 import copy
 import inspect
 import logging
-from collections.abc import Iterable, Iterator
-from functools import partial
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
 from peft import LoraConfig, PeftModel, get_peft_model
 from peft.tuners.tuners_utils import BaseTunerLayer
-from peft.utils import SAFETENSORS_WEIGHTS_NAME, ModulesToSaveWrapper
-from safetensors.torch import load_file, save_file
-from torch import Tensor, nn
+from peft.utils import ModulesToSaveWrapper
+from peft.utils.other import set_additional_trainable_modules
+from torch import nn
 from transformers import PreTrainedModel
 
-from ...data.atomic import atomic_path
 from ...errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -42,42 +39,36 @@ def has_adapters(part: nn.Module) -> bool:
     return any(isinstance(layer, BaseTunerLayer) for layer in part.modules())
 
 
-def prepare_adapters(model: PeftModel, heads: Iterable[nn.Module]) -> None:
-    """Have `heads` train in full and be saved with the adapter, and see that the result can be merged."""
-    network = model.get_base_model()
-    if model.active_peft_config.task_type and not inspect.getfullargspec(type(network).forward).varkw:
+def prepare_adapters(model: nn.Module, heads: Iterable[nn.Module]) -> None:
+    """If peft wraps the model, have `heads` train in full beside the adapter, and see that the result can be merged."""
+    if not isinstance(model, PeftModel):
+        if getattr(model, "peft_config", None):
+            logger.warning(
+                "After add_adapter the heads stay frozen, and only the adapter is saved. Use get_peft_model."
+            )
+        return
+    network, config = model.get_base_model(), model.active_peft_config
+    if config.task_type and not inspect.getfullargspec(type(network).forward).varkw:
         raise InputError(f"Leave task_type out of the LoraConfig: {type(network).__name__} is none of peft's tasks.")
-    weights = [weight.requires_grad_(True) for head in heads for weight in _own_weights(head)]
-    model.save_pretrained = partial(_save_adapter, model, weights)
+    names = {module: name for name, module in network.named_modules()}
+    layers = [layer for head in heads for layer in _layers_to_save(network, names[head])]
+    config.modules_to_save = [*(config.modules_to_save or []), *layers] or None
+    set_additional_trainable_modules(network, config, network.config, model.active_adapter)
     _freeze_tied_adapters(network)
 
 
-def _own_weights(part: nn.Module) -> Iterator[nn.Parameter]:
-    """Where peft was told to train a copy of a layer, that is left to it."""
-    if not isinstance(part, ModulesToSaveWrapper):
-        yield from part.parameters(recurse=False)
-        for child in part.children():
-            yield from _own_weights(child)
-
-
-def _save_adapter(model: PeftModel, heads: list[Tensor], save_directory: str | Path, *args: Any, **kwargs: Any) -> None:
-    """peft loads any weight that an adapter's file holds, but writes only those that it added itself."""
-    type(model).save_pretrained(model, save_directory, *args, **kwargs)
-    adapter = model.active_adapter
-    file = Path(save_directory, "" if adapter == "default" else adapter, SAFETENSORS_WEIGHTS_NAME)
-    if not kwargs.get("is_main_process", True):
-        return
-    if not file.exists():
-        logger.warning(f"The trained heads are not saved, as there is no {file} for them to join.")
-        return
-    trained = {*heads, *(weight for weight in model.parameters() if weight.requires_grad)}
-    others = {
-        name: weight.detach().cpu().clone().contiguous()
-        for name, weight in model.named_parameters()
-        if weight in trained and model.peft_config.keys().isdisjoint(name.split("."))
-    }
-    with atomic_path(file) as staging:
-        save_file(load_file(file) | others, staging, metadata={"format": "pt"})
+def _layers_to_save(network: nn.Module, name: str) -> list[str]:
+    """The layers of a head, for `modules_to_save`. peft's wrapper around the whole would hide the head's methods."""
+    module = network.get_submodule(name)
+    if isinstance(module, ModulesToSaveWrapper):
+        return []
+    if isinstance(module, BaseTunerLayer):  # `all-linear` reaches the heads, which need no adapter.
+        module.merge()
+        network.set_submodule(name, module.get_base_layer())
+        return [name]
+    if any(True for _ in module.parameters(recurse=False)):
+        return [name]
+    return [layer for child, _ in [*module.named_children()] for layer in _layers_to_save(network, f"{name}.{child}")]
 
 
 def _freeze_tied_adapters(network: nn.Module) -> None:

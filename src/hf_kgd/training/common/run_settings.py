@@ -8,10 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
 from transformers import PreTrainedConfig
 
 from ...data.rows import is_hub_id
 from ...errors import InputError, first_line
+from ...presets.devices import check_device
 from ...presets.loading import load
 from .recipes import Recipe, field_types
 from .streams import Interleaved, Reread
@@ -33,7 +35,8 @@ class RunSettings:
     limit: int | None = None  # rows of each file
     streaming: bool = False  # read the training rows as they are needed
     lora_rank: int | None = None  # tune the pretrained parts through LoRA
-    preset_weights: str | None = None  # where to also write the trained weights alone
+    preset_weights: str | None = None  # where to also write the trained weights alone: a file, or an adapter's folder
+    device: str | None = None  # by default an accelerator, if there is one
     license: str | None = None  # of the weights, for their card
 
     def locate(self, source: str) -> str:
@@ -80,7 +83,8 @@ def config_keys(config_class: type[PreTrainedConfig], *derived: str) -> dict[str
 def read_recipe(recipe: Recipe, settings_class: type, arguments_class: type, other_keys: Iterable[str]) -> Any:
     """A run's settings and its trainer's arguments."""
     recipe.check_keys([*field_types(settings_class), *other_keys, *field_types(arguments_class)])
-    settings, args = recipe.build(settings_class), recipe.build(arguments_class)
+    settings = recipe.build(settings_class)
+    args = _arguments_on_device(recipe, arguments_class, settings.device)
     if not settings.train_data:
         raise InputError(f"{recipe.path} names no train_data. Add it, or pass --train_data FILE.")
     if args.early_stopping_patience and not settings.validation_data:
@@ -92,6 +96,22 @@ def read_recipe(recipe: Recipe, settings_class: type, arguments_class: type, oth
         for name in ("hf_kgd", "transformers.hf_kgd"):
             logging.getLogger(name).setLevel(logging.ERROR)
     return settings, args
+
+
+def _arguments_on_device(recipe: Recipe, arguments_class: type, name: str | None) -> Any:
+    """Trainer can be told to use the CPU, and else takes the first accelerator that it sees."""
+    if name is None:
+        return recipe.build(arguments_class)
+    check_device(name)
+    device = torch.device(name)
+    recipe.values["use_cpu"] = device.type == "cpu"
+    args = recipe.build(arguments_class)
+    if args.device.type != device.type or (device.type != "cpu" and device.index not in (None, args.device.index or 0)):
+        raise InputError(
+            f"{recipe.places['device']}: this run would train on {args.device}, not on {name}. To pick a GPU, set "
+            "CUDA_VISIBLE_DEVICES to its number, and device to cuda."
+        )
+    return args
 
 
 def continued(

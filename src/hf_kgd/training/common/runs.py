@@ -10,7 +10,7 @@ from ...data.atomic import atomic_path
 from ...data.hub import naming_failure
 from ...errors import InputError
 from ...presets.weights import save_trained_weights
-from .cards.card_trainer import size_of
+from .cards.writer import size_of
 from .run_settings import RunSettings, Sources
 from .trainer import BaseTrainer
 
@@ -23,10 +23,10 @@ class _ProgressOnStderr(ProgressCallback):
 
 
 def _describe_data(trainer: BaseTrainer, settings: RunSettings, sources: Sources) -> None:
-    trainer.card_facts["license"] = settings.license
-    trainer.train_sources = {settings.locate(source): size_of(rows) for source, rows in sources.items()}
+    trainer.card.facts["license"] = settings.license
+    trainer.card.train_sources = {settings.locate(source): size_of(rows) for source, rows in sources.items()}
     prefixes = [f"eval_{name}" for name in trainer.eval_dataset] if isinstance(trainer.eval_dataset, dict) else ["eval"]
-    trainer.eval_names = dict(zip(prefixes, map(settings.locate, settings.validation_data), strict=False))
+    trainer.card.eval_names = dict(zip(prefixes, map(settings.locate, settings.validation_data), strict=False))
 
 
 def _train(trainer: BaseTrainer) -> dict[str, float]:
@@ -66,7 +66,7 @@ def run(trainer: BaseTrainer, settings: RunSettings, sources: Sources) -> dict[s
     if trainer.is_world_process_zero():
         with atomic_path(folder / "metrics.json") as file:
             file.write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
-    trainer.write_card(folder)
+    trainer.card.write(trainer, folder)
     if trainer.args.push_to_hub:
         with naming_failure(trainer.hub_model_id, f" {folder} is complete."):
             trainer.push_to_hub()

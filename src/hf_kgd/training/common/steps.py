@@ -8,7 +8,6 @@ from itertools import count, islice
 from typing import Any
 
 import torch
-from torch import Tensor
 from torch.utils.data import DataLoader, Dataset, Sampler
 from transformers import TrainingArguments
 from transformers.trainer_pt_utils import get_length_grouped_indices
@@ -17,7 +16,7 @@ from transformers.trainer_utils import has_length
 from .streams import ExampleStream
 
 
-class Draw(list):
+class SeededExamples(list):
     """The examples of one batch, and a seed for each. A filler keeps a process in step that has none left."""
 
     seeds: Sequence[str]
@@ -26,25 +25,17 @@ class Draw(list):
 
 def generators(examples: Sequence[Any]) -> list[random.Random]:
     """For a collator: each example's own source of random numbers, the same in whichever batch it is."""
-    seeds = examples.seeds if isinstance(examples, Draw) else [str(random.random()) for _ in examples]
+    seeds = examples.seeds if isinstance(examples, SeededExamples) else [str(random.random()) for _ in examples]
     return [random.Random(seed) for seed in seeds]
 
 
-class Batch(dict):
-    """A model's inputs, and for each term of its loss the number of items that the term is a mean of."""
-
-    counts: Tensor
-    weights: Tensor  # of the terms, once the step's other batches are known
-
-
 @dataclass
-class StepSampler(Sampler[Draw]):
+class StepSampler(Sampler[SeededExamples]):
     """Cuts an epoch into steps, and gives this process its part of each. No example is repeated to even them out.
 
     Args:
         examples: a list, or a stream, which keeps its order. A stream without a length is one endless epoch.
-        lengths: measures the examples, if a step's should be of like length.
-        skip: batches to leave out, when a run is resumed.
+        lengths: measures the examples, if a step's should be of similar length.
     """
 
     examples: Any
@@ -52,7 +43,6 @@ class StepSampler(Sampler[Draw]):
     batch_size: int
     lengths: Callable[[Any], list[int]] | None = None
     epoch: int = 0
-    skip: int = 0
 
     def __post_init__(self) -> None:
         self.seed = self.args.seed if self.args.data_seed is None else self.args.data_seed
@@ -61,12 +51,12 @@ class StepSampler(Sampler[Draw]):
 
     def __len__(self) -> int:
         size = len(self.examples)
-        return math.ceil((size - size % self.step_size * self.args.dataloader_drop_last) / self.width) - self.skip
+        return math.ceil((size - size % self.step_size * self.args.dataloader_drop_last) / self.width)
 
-    def __iter__(self) -> Iterator[Draw]:
-        return islice(self._draws(), self.skip, None)
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
 
-    def _draws(self) -> Iterator[Draw]:
+    def __iter__(self) -> Iterator[SeededExamples]:
         numbered = enumerate(self._in_order())
         while step := list(islice(numbered, self.step_size)):
             if self.args.dataloader_drop_last and len(step) < self.step_size:
@@ -74,9 +64,9 @@ class StepSampler(Sampler[Draw]):
             for start in range(0, len(step), self.width):
                 own = step[start + self.args.process_index : start + self.width : self.args.world_size]
                 places, examples = zip(*(own or step[:1]), strict=True)
-                draw = Draw(examples)
-                draw.seeds, draw.is_filler = [f"{self.seed} {self.epoch} {place}" for place in places], not own
-                yield draw
+                batch = SeededExamples(examples)
+                batch.seeds, batch.is_filler = [f"{self.seed} {self.epoch} {place}" for place in places], not own
+                yield batch
 
     def _in_order(self) -> Iterator[Any]:
         if isinstance(self.examples, ExampleStream):
@@ -93,16 +83,15 @@ class StepSampler(Sampler[Draw]):
 
 
 class StepLoader(DataLoader):
-    """Collates a `StepSampler`'s draws. It is this process's own already, so accelerate must not split it."""
+    """Collates a `StepSampler`'s batches. It is this process's own already, so accelerate must not split it."""
 
-    sampler: StepSampler
+    batch_sampler: Any
 
-    def __init__(self, sampler: StepSampler, collate: Callable[[Any], Batch]) -> None:
+    def __init__(self, sampler: StepSampler, collate: Callable[[Any], Any]) -> None:
         args = sampler.args
         super().__init__(
-            _Drawn(sampler.examples),
-            batch_size=None,
-            sampler=sampler,
+            _PassThrough(len(sampler.examples) if has_length(sampler.examples) else 0),
+            batch_sampler=sampler,  # type: ignore[arg-type]
             collate_fn=collate,
             num_workers=args.dataloader_num_workers,
             pin_memory=args.dataloader_pin_memory,
@@ -113,17 +102,17 @@ class StepLoader(DataLoader):
         )
 
     def set_epoch(self, epoch: int) -> None:
-        self.sampler.epoch = epoch
+        self.batch_sampler.set_epoch(epoch)
 
 
-class _Drawn(Dataset):
-    """A draw holds its examples, so there is nothing to look up. Trainer asks only for their number."""
+@dataclass
+class _PassThrough(Dataset):
+    """The sampler gives examples and not indices, as a stream has none. Trainer asks only for their number."""
 
-    def __init__(self, examples: Any) -> None:
-        self.size = len(examples) if has_length(examples) else 0
+    size: int
 
     def __len__(self) -> int:
         return self.size
 
-    def __getitem__(self, draw: Draw) -> Draw:
-        return draw
+    def __getitems__(self, examples: SeededExamples) -> SeededExamples:
+        return examples

@@ -11,8 +11,11 @@ from typing import Any
 import datasets
 from torch.utils.data import IterableDataset
 from tqdm import tqdm
+from transformers import TrainingArguments
 
 from ...errors import InputError
+
+logger = logging.getLogger(__name__)
 
 BLOCK_ROWS = 1000
 
@@ -90,7 +93,7 @@ class ExampleStream(IterableDataset):
             self.rows.set_epoch(epoch)
         is_empty = True
         for number, block in enumerate(blocks(self.check(self.rows), BLOCK_ROWS), 1):
-            with _without_notes() if number <= self._reported_blocks else nullcontext():
+            with _without_warnings() if number <= self._reported_blocks else nullcontext():
                 examples = self.make(block)
             self._reported_blocks = max(number, self._reported_blocks)
             is_empty &= not examples
@@ -99,8 +102,34 @@ class ExampleStream(IterableDataset):
             raise InputError(self.if_empty)
 
 
+def training_examples(
+    rows: Iterable[Any],
+    check: Callable[[Any], Iterable[Any]],
+    make: Callable[[list[Any]], list[Any]],
+    args: TrainingArguments,
+    needs_all_rows: str | None,
+    if_empty: str,
+) -> list[Any] | ExampleStream:
+    """What `make` makes of the checked rows: a list, or for a stream another, unless a setting `needs_all_rows`."""
+    if is_stream(rows) and not needs_all_rows:
+        stream = ExampleStream(rows, check, make, if_empty)
+        if args.max_steps <= 0:  # The schedule needs an epoch's length.
+            stream.count(progress=not args.disable_tqdm and args.local_process_index == 0)
+        elif "epoch" in (args.eval_strategy, args.save_strategy):
+            logger.warning(
+                "A stream with max_steps is one long epoch, so what is due each epoch happens only at the end. "
+                "Set eval_strategy and save_strategy to steps."
+            )
+        return stream
+    if is_stream(rows):
+        logger.warning(f"{needs_all_rows} needs all rows at once, so the stream is read into memory.")
+    if not (examples := make(list(check(rows)))):
+        raise InputError(if_empty)
+    return examples
+
+
 @contextmanager
-def _without_notes() -> Iterator[None]:
+def _without_warnings() -> Iterator[None]:
     """Each later pass would repeat what the first said of cut texts and mended offsets."""
     before = logging.root.manager.disable
     logging.disable(max(before, logging.WARNING))

@@ -1,195 +1,261 @@
-"""What the three trainers share: from rows to examples, and from each process's predictions to one set of figures."""
+"""The base class of the three trainers: a `Trainer` whose data sets are rows, and whose predictions are decoded."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import tee
+from pathlib import Path
 from typing import Any
 
 import torch
 from peft import PeftModel
 from torch import nn
 from torch.utils.data import DataLoader
-from transformers import EarlyStoppingCallback, TrainerCallback
-from transformers.trainer_utils import EvalLoopOutput
+from transformers import Trainer, TrainerCallback, TrainingArguments
+from transformers.trainer_utils import EvalLoopOutput, HubStrategy, number_of_arguments
 
 from ...errors import InputError
+from ...presets.downloads import name_parts_by_hub_id
 from .arguments import BaseTrainingArguments
-from .cards.card_trainer import CardTrainer
-from .checkpoints import CheckpointTrainer
+from .callbacks import EarlyStopping, KeepSpecialTokens, StopIfFinished
+from .cards.writer import CardWriter
+from .checkpoints import checkpoint_to_resume, save_checkpoint, save_merged, without_partial_checkpoints
+from .evaluation import Scored, evaluate_rows, predict_unlabelled
 from .lora import prepare_adapters, without_peft
-from .step_trainer import StepTrainer
-from .streams import ExampleStream, is_stream
+from .step_loss import collate_and_count, weigh_batches, weighted_loss
+from .steps import StepLoader, StepSampler
+from .streams import training_examples
+from .uploads import checking_upload
 
 logger = logging.getLogger(__name__)
 
-_SPECIAL_TOKENS = "bos_token_id", "eos_token_id", "pad_token_id"
 
+class BaseTrainer(Trainer):
+    """It takes `Trainer`'s arguments. A subclass says how its rows are checked, collated, decoded and scored.
 
-class BaseTrainer(CardTrainer, CheckpointTrainer, StepTrainer):
-    """A subclass says how its rows are checked, made into examples, collated and scored. `model` may be peft's."""
+    The model computes the loss, and may be wrapped by peft. The subclass's own collator gets the examples that
+    `make_examples` makes of the rows, and any other collator gets the rows.
+    """
 
     arguments_class: type[BaseTrainingArguments]
-    if_no_examples = "train_dataset is empty. It needs at least one row."
+    collator_class: type
+    example_settings: tuple[str, ...] = ()  # the arguments that need `collator_class`
+    no_examples_message = "train_dataset is empty. It needs at least one row."
 
     def __init__(
         self,
-        model: Any,
-        args: Any = None,
-        *,
-        processing_class: Any,
+        model: Any = None,
+        args: TrainingArguments | None = None,
+        data_collator: Callable[[list[Any]], Mapping[str, Any]] | None = None,
         train_dataset: Iterable[Any] | None = None,
+        eval_dataset: Any = None,
+        processing_class: Any = None,
+        model_init: Callable[..., Any] | None = None,
         **kwargs: Any,
     ) -> None:
-        name, args = type(self).__name__, args or self.arguments_class()
-        if not isinstance(args, self.arguments_class):
+        name = type(self).__name__
+        if processing_class is None or (model is None) == (model_init is None):
             raise TypeError(
-                f"{name} needs its own arguments: {name}(model, {self.arguments_class.__name__}(...), ...)."
+                f"{name} needs a processor, and a model or model_init: {name}(model, processing_class=...)."
             )
-        if kwargs.get("compute_metrics"):
-            logger.warning(
-                f"{name} ignores compute_metrics. For other metrics, score trainer.predict(rows).predictions."
-            )
-        use_one_gpu(args)
-        self.model, self.args, self.processing_class = model, args, processing_class
-        if isinstance(model, PeftModel):
-            prepare_adapters(model, self._heads())
-        elif getattr(model, "peft_config", None):
-            logger.warning(
-                "After add_adapter the heads stay frozen, and only the adapter is saved. Use get_peft_model."
-            )
-        self._set_up()
+        if kwargs.get("preprocess_logits_for_metrics"):
+            raise TypeError(f"{name} gives compute_metrics decoded predictions. Drop preprocess_logits_for_metrics.")
+        self.args, self.processing_class = self.arguments_class.adopt(args, eval_dataset), processing_class
+        self.collates_rows = data_collator is not None and not isinstance(data_collator, self.collator_class)
+        if self.collates_rows and (unused := [key for key in self.example_settings if getattr(self.args, key)]):
+            logger.warning(f"Without a {self.collator_class.__name__}, these have no effect: {', '.join(unused)}.")
+        self.model = self._new_model(model_init, None) if model_init else self._prepared(model)
         examples = None if train_dataset is None else self._training_examples(train_dataset)
-        if examples is not None and not kwargs.get("data_collator"):
-            kwargs["data_collator"] = self._collator(examples)
-        super().__init__(
-            model, args, rows=train_dataset, train_dataset=examples, processing_class=processing_class, **kwargs
+        collator = (
+            self.default_collator([] if examples is None else examples) if data_collator is None else data_collator
         )
+        with checking_upload(self.args):
+            super().__init__(self.model, self.args, collator, examples, eval_dataset, processing_class, **kwargs)
+        self.model_init = model_init and (lambda trial: self._new_model(model_init, trial))
         self.model_accepts_loss_kwargs = False  # The models' losses are already means.
-        for callback in _KeepSpecialTokens(self.network), *self._callbacks():
+        self.card = CardWriter(train_dataset)
+        for callback in self.card, KeepSpecialTokens(self.base_model), StopIfFinished(self.callback_handler.callbacks):
             self.add_callback(callback)
-        if args.early_stopping_patience:
-            self.add_callback(_EarlyStopping(args.early_stopping_patience))
-        if isinstance(self.eval_dataset, dict) and args.metric_for_best_model:
-            prefixes = tuple(f"{name}_" for name in self.eval_dataset)
-            best = args.metric_for_best_model.removeprefix("eval_")
-            args.metric_for_best_model = best if best.startswith(prefixes) else prefixes[0] + best
+        for callback in self.own_callbacks():
+            self.add_callback(callback)
+        if self.args.early_stopping_patience:
+            self.add_callback(EarlyStopping(self.args.early_stopping_patience))
 
     @property
-    def network(self) -> Any:
+    def base_model(self) -> Any:
         """The model without peft's wrapper."""
         return without_peft(self.model)
 
-    def _set_up(self) -> None:
+    def _new_model(self, model_init: Callable[..., Any], trial: Any) -> Any:
+        return self._prepared(model_init(trial) if number_of_arguments(model_init) else model_init())
+
+    def _prepared(self, model: Any) -> Any:
+        self.model = model
+        if isinstance(model, PeftModel):  # An adapter on the Hub would hide the merged model.
+            self.args.hub_strategy = HubStrategy.END
+        name_parts_by_hub_id(model.config)
+        prepare_adapters(model, [head for heads, _ in self.head_groups() for head in heads])
+        self.prepare_model()
+        return model
+
+    def _training_examples(self, rows: Iterable[Any]) -> Any:
+        check, make = self.check_rows, self.make_examples
+        if self.collates_rows:
+            check, make = self._checked_originals, list
+        return training_examples(
+            rows, partial(check, name="train_dataset"), make, self.args, self.needs_all_rows(), self.no_examples_message
+        )
+
+    def _checked_originals(self, rows: Iterable[Any], name: str) -> Iterator[Any]:
+        originals, copies = tee(rows)
+        return (row for row, _ in zip(originals, self.check_rows(copies, name), strict=True))
+
+    # What a subclass provides.
+
+    def prepare_model(self) -> None:
         """Check the model against the arguments, and freeze what they say."""
 
-    def _own_rates(self) -> list[tuple[list[nn.Module], float | None]]:
-        """Groups of heads, each with its learning rate if that is not the run's."""
+    def head_groups(self) -> list[tuple[list[nn.Module], float | None]]:
+        """The new parts, which train in full beside LoRA, in groups with a learning rate if it is not the run's."""
         return []
 
-    def _heads(self) -> list[nn.Module]:
-        """The parts that are not pretrained. They train beside LoRA."""
-        return [head for heads, _ in self._own_rates() for head in heads]
-
-    def _callbacks(self) -> list[TrainerCallback]:
+    def own_callbacks(self) -> list[TrainerCallback]:
         return []
 
-    def _needs_all_rows(self) -> str | None:
+    def needs_all_rows(self) -> str | None:
         """The name of a setting that cannot work on a stream."""
         return None
 
-    def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Any]:
+    def has_labels(self, row: Any) -> bool:
+        """Whether a row, which is not yet checked, holds what its prediction is scored against."""
         raise NotImplementedError
 
-    def _examples(self, rows: list[Any]) -> list[Any]:
-        """What the collator takes, from all the checked rows or from a block of a stream's."""
+    def check_rows(self, rows: Iterable[Any], name: str) -> Iterator[Any]:
         raise NotImplementedError
 
-    def _collator(self, examples: Iterable[Any]) -> Any:
+    def make_examples(self, rows: list[Any]) -> list[Any]:
+        """What the collator trains on, from all the checked rows or from a block of a stream's."""
         raise NotImplementedError
 
-    def _evaluated(self, rows: list[Any], own: list[Any]) -> tuple[list[Any], dict[str, float]]:
-        """The predictions and metrics of all `rows`, of which this process reads its `own`."""
+    def default_collator(self, examples: Iterable[Any]) -> Any:
         raise NotImplementedError
 
-    def _training_examples(self, rows: Iterable[Any]) -> Any:
-        check = partial(self._checked, name="train_dataset")
-        if is_stream(rows):
-            if not (setting := self._needs_all_rows()):
-                stream = ExampleStream(rows, check, self._examples, self.if_no_examples)
-                if self.args.max_steps <= 0:  # The schedule needs an epoch's length.
-                    stream.count(self._shows_progress)
-                elif "epoch" in (self.args.eval_strategy, self.args.save_strategy):
-                    logger.warning(
-                        "A stream with max_steps is one long epoch, so what is due each epoch happens only at the end. "
-                        "Set eval_strategy and save_strategy to steps."
-                    )
-                return stream
-            logger.warning(f"{setting} needs all rows at once, so the stream is read into memory.")
-        if not (examples := self._examples(list(check(rows)))):
-            raise InputError(self.if_no_examples)
-        return examples
+    def groups_by_length(self) -> bool:
+        """Whether a step's examples are of similar length even if the arguments do not ask for that."""
+        return False
+
+    def example_lengths(self, examples: Sequence[Any]) -> list[int]:
+        raise NotImplementedError
+
+    @staticmethod
+    def count_loss_items(examples: Sequence[Any], inputs: Mapping[str, Any]) -> list[int]:
+        """How many items each term of the loss is a mean of. A model with several terms returns them as `losses`."""
+        return [len(examples)]
+
+    def validation_examples(self, rows: list[Any]) -> list[Any]:
+        """What the validation loss is taken over: checked rows as examples, without augmentation."""
+        raise NotImplementedError
+
+    def validation_collator(self, rows: list[Any]) -> Any:
+        """The collator for those, without its random changes."""
+        return self.data_collator
+
+    def predictor(self, rows: list[Any]) -> Callable[[list[Any]], list[Any]]:
+        """A function from a batch of these checked rows to a record for each turn, question or mention."""
+        raise NotImplementedError
+
+    def score(self, records: list[Any], rows: list[Any]) -> Scored:
+        """Score the records of all rows."""
+        raise NotImplementedError
+
+    # Trainer's methods.
+
+    def train(self, resume_from_checkpoint: str | Path | bool | None = None, *args: Any, **kwargs: Any) -> Any:
+        """A half-written checkpoint is never resumed from, and a full disk leaves none."""
+        checkpoint = checkpoint_to_resume(resume_from_checkpoint, self.args.output_dir)
+        with without_partial_checkpoints(self.args):
+            return super().train(checkpoint, *args, **kwargs)
+
+    def get_train_dataloader(self) -> DataLoader:
+        """A step has the same examples, however many processes and accumulated batches share them."""
+        if self.train_dataset is None:
+            raise InputError("Training needs a train_dataset.")
+        grouped = not self.collates_rows and (self.groups_by_length() or self.args.train_sampling_strategy != "random")
+        size = self._train_batch_size
+        size = max(size // self.args.world_size, 1) if self.accelerator.split_batches else size
+        sampler = StepSampler(self.train_dataset, self.args, size, self.example_lengths if grouped else None)
+        return StepLoader(sampler, partial(collate_and_count, self.data_collator, self.count_loss_items))
+
+    def get_batch_samples(self, epoch_iterator: Iterator, num_batches: int, device: torch.device) -> tuple[list, Any]:
+        if self.control.should_training_stop:  # Trainer looks only after a step.
+            return [], None
+        batches, num_items = super().get_batch_samples(epoch_iterator, num_batches, device)
+        if not self.compute_loss_func:
+            weigh_batches(batches, self.accelerator)
+        return batches, num_items
+
+    def training_step(self, model: nn.Module, inputs: Any, num_items_in_batch: Any = None) -> torch.Tensor:
+        with weighted_loss(model, inputs):
+            loss = super().training_step(model, inputs, num_items_in_batch)
+        return self.accelerator.reduce(loss, "mean")  # Else `train_loss` would end on one process's share.
 
     def create_optimizer(self, *args: Any, **kwargs: Any) -> torch.optim.Optimizer:
         is_new, optimizer = self.optimizer is None, super().create_optimizer(*args, **kwargs)
-        for heads, rate in self._own_rates():
-            if is_new and rate is not None:
-                own = dict.fromkeys(weight for head in heads for weight in head.parameters())
+        for heads, rate in self.head_groups():
+            own = dict.fromkeys(weight for head in heads for weight in head.parameters() if weight.requires_grad)
+            if is_new and own and rate is not None:
                 for group in optimizer.param_groups:
                     group["params"] = [weight for weight in group["params"] if weight not in own]
                 optimizer.add_param_group({"params": [*own], "lr": rate, "weight_decay": 0.0})
         return optimizer
 
     def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader:
+        """It holds all rows, in order. Trainer's own would repeat some to fill each process's last batch."""
         rows = self.eval_dataset if eval_dataset is None else eval_dataset
         if rows is None:
-            raise ValueError("Evaluation needs an eval_dataset.")
-        return self.get_test_dataloader(self.eval_dataset[rows] if isinstance(rows, str) else rows)
+            raise InputError("Evaluation needs an eval_dataset.")
+        rows = self.eval_dataset[rows] if isinstance(rows, str) else rows
+        return DataLoader(rows, self.args.eval_batch_size, collate_fn=self.data_collator)
 
-    def get_test_dataloader(self, test_dataset: Any) -> DataLoader:
-        """It carries all rows to `evaluation_loop`. Trainer's own might shard them, or be that of the last call."""
-        return DataLoader(test_dataset, self.args.eval_batch_size, collate_fn=self.data_collator)
+    get_test_dataloader = get_eval_dataloader
 
-    def evaluation_loop(self, dataloader: Any, description: str, **kwargs: Any) -> EvalLoopOutput:
-        prefix = kwargs.get("metric_key_prefix", "eval")
-        rows = list(self._checked(dataloader.dataset, "test_dataset" if prefix == "test" else "eval_dataset"))
+    def evaluation_loop(
+        self,
+        dataloader: DataLoader,
+        description: str,
+        prediction_loss_only: bool | None = None,
+        ignore_keys: list[str] | None = None,
+        metric_key_prefix: str = "eval",
+    ) -> EvalLoopOutput:
+        """Decode and score the rows. Trainer's own loop gathers logits, whose shapes differ from batch to batch."""
+        rows, is_test = [*dataloader.dataset], description == "Prediction"  # type: ignore[misc]
         self.model.eval()
-        with self.accelerator.split_between_processes(rows) as own:
-            predictions, scores = self._evaluated(rows, own)
-        metrics = {f"{prefix}_{name}": value for name, value in scores.items()}
-        return EvalLoopOutput(predictions=predictions, label_ids=None, metrics=metrics, num_samples=len(rows))
+        if hasattr(self.optimizer, "eval"):  # A schedule-free optimizer holds the weights to evaluate.
+            self.optimizer.eval()
+        self.callback_handler.eval_dataloader = dataloader
+        if is_test and not any(map(self.has_labels, rows)):
+            return predict_unlabelled(self, rows)
+        output = evaluate_rows(self, rows, "test_dataset" if is_test else "eval_dataset", metric_key_prefix)
+        if not is_test:
+            self.card.record(dataloader.dataset, output.metrics, metric_key_prefix, self.state.global_step)
+        return output
 
-    @property
-    def _shows_progress(self) -> bool:
-        return not self.args.disable_tqdm and self.args.local_process_index == 0
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        """An ordinary checkpoint with its card, and LoRA merged. A `checkpoint-*` holds the adapter instead."""
+        folder = Path(output_dir or self.args.output_dir)
+        if _internal_call and output_dir:
+            save_checkpoint(self, folder, partial(super().save_model, output_dir, _internal_call=True))
+            return
+        if self.args.should_save:
+            save_merged(
+                self.accelerator.unwrap_model(self.model, keep_torch_compile=False), self.processing_class, folder
+            )
+        if not _internal_call:
+            self.card.write(self, folder)
+            if self.args.push_to_hub:
+                self.push_to_hub(commit_message="Model save", revision=self.args.hub_revision)
 
-    @property
-    def _wants_loss(self) -> bool:
-        """Where the loss costs a second pass over the validation rows, it is computed only on request."""
-        return self.args.prediction_loss_only or (self.args.metric_for_best_model or "").endswith("loss")
-
-
-class _EarlyStopping(EarlyStoppingCallback):
-    """It hears of each validation set apart, and would say of all but one that early stopping is disabled."""
-
-    def on_evaluate(self, args: Any, state: Any, control: Any, metrics: dict[str, float], **kwargs: Any) -> None:
-        if f"eval_{args.metric_for_best_model.removeprefix('eval_')}" in metrics:
-            super().on_evaluate(args, state, control, metrics, **kwargs)
-
-
-class _KeepSpecialTokens(TrainerCallback):
-    """Trainer copies one tokenizer's special tokens into the model's configs, but each part has its own."""
-
-    def __init__(self, model: Any) -> None:
-        configs = [model.config, *([model.generation_config] if model.can_generate() else [])]
-        self.kept = [(config, {name: getattr(config, name, None) for name in _SPECIAL_TOKENS}) for config in configs]
-
-    def on_train_begin(self, *args: Any, **kwargs: Any) -> None:
-        for config, tokens in self.kept:
-            vars(config).update(tokens)
-
-
-def use_one_gpu(args: Any) -> None:
-    """Keep Trainer from using DataParallel: no model's batch can be split along its first axis."""
-    if args.n_gpu > 1:
-        logger.warning("Training on one GPU. For several, start the run with `accelerate launch`.")
-        args._n_gpu = 1
+    def create_model_card(self, *args: Any, **kwargs: Any) -> None:
+        """Write `output_dir`'s card. It takes Trainer's arguments, and keeps them for later cards."""
+        self.card.add_facts(*args, **kwargs)
+        self.card.write(self, Path(self.args.output_dir))

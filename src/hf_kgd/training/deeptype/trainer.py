@@ -4,11 +4,11 @@ import copy
 import logging
 import math
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from accelerate.utils import gather_object
 from torch import nn
 
 from ...data.linked_text import Row, check_linked_text
@@ -16,6 +16,7 @@ from ...errors import InputError
 from ...models.deeptype.processing_deeptype import MIN_WINDOW_TOKENS
 from ...models.deeptype.targets import NO_LABEL
 from ...models.registry import DeepTypeModel, DeepTypePipeline, DeepTypeProcessor
+from ..common.evaluation import Scored
 from ..common.streams import BLOCK_ROWS, ExampleStream, blocks
 from ..common.trainer import BaseTrainer
 from .arguments import DeepTypeTrainingArguments
@@ -38,40 +39,42 @@ class DeepTypeTrainer(BaseTrainer):
 
     A data set is a list of rows, a `datasets.Dataset` or a stream. The smoothing is fitted on `eval_dataset`, or on the
     first of several, when training ends. `typed_sentences` is a file of sentences for types that the rows seldom show.
+    `compute_metrics` gets a record for each mention, and as `label_ids` its entity.
     """
 
     arguments_class = DeepTypeTrainingArguments
-    if_no_examples = "No training mention's entity has a type in the knowledge base. Check that the two match."
+    collator_class = DeepTypeCollator
+    example_settings = "num_crops", "swap_rate", "informal_rate", "name_trust"
+    no_examples_message = "No training mention's entity has a type in the knowledge base. Check that the two match."
 
-    def __init__(
-        self,
-        model: DeepTypeModel,
-        args: DeepTypeTrainingArguments | None = None,
-        *,
-        typed_sentences: str | Path | None = None,
-        **kwargs: Any,
-    ) -> None:
+    def __init__(self, *args: Any, typed_sentences: str | Path | None = None, **kwargs: Any) -> None:
         self._typed_sentences = typed_sentences
-        super().__init__(model, args, **kwargs)
+        super().__init__(*args, **kwargs)
+        if typed_sentences and self.collates_rows:
+            logger.warning("Without a DeepTypeCollator, typed_sentences has no effect.")
 
-    def _own_rates(self) -> list[tuple[list[nn.Module], float | None]]:
-        return [([self.network.type_head, self.network.mention_head], self.args.head_learning_rate)]
+    def head_groups(self) -> list[tuple[list[nn.Module], float | None]]:
+        return [([self.base_model.type_head, self.base_model.mention_head], self.args.head_learning_rate)]
 
-    def _set_up(self) -> None:
-        model = self.network
+    def prepare_model(self) -> None:
+        model = self.base_model
         if model.config.type_system != self.processing_class.type_system:
             raise InputError("The model and the processor have different type systems. Make both from the same one.")
         _check_window(model, self.processing_class)
         if self.args.bf16 and self.args.device.type == "cpu" and model.config.encoder_config is not None:
             model.encoder.set_attn_implementation("eager")  # The fused kernel's backward pass doubles a step there.
 
-    def _needs_all_rows(self) -> str | None:
+    def needs_all_rows(self) -> str | None:
         return "num_crops" if self.args.num_crops else "typed_sentences" if self._typed_sentences else None
 
-    def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Row]:
+    def has_labels(self, row: Any) -> bool:
+        mentions = row.get("mentions") if isinstance(row, Mapping) else None
+        return any(isinstance(mention, Mapping) and mention.get("entity") for mention in mentions or ())
+
+    def check_rows(self, rows: Iterable[Any], name: str) -> Iterator[Row]:
         return check_linked_text(rows, name)
 
-    def _examples(self, rows: list[Row]) -> list[Example]:
+    def make_examples(self, rows: list[Row]) -> list[Example]:
         processor = self.processing_class
         try:
             processor.system.check(processor.knowledge_base)
@@ -81,19 +84,19 @@ class DeepTypeTrainer(BaseTrainer):
         linked = linked_examples(rows, processor)
         return _augmented(linked, sentences, self.args) if linked else []
 
-    def _collator(self, examples: Iterable[Example]) -> DeepTypeCollator:
+    def default_collator(self, examples: Iterable[Example]) -> DeepTypeCollator:
         sample = examples.first_block() if isinstance(examples, ExampleStream) else [*examples]
         return DeepTypeCollator(self.processing_class, sample, self.args.informal_rate, self.args.name_trust)
 
     @staticmethod
-    def _count(examples: Sequence[Example], inputs: Mapping[str, Any]) -> list[int]:
+    def count_loss_items(examples: Sequence[Example], inputs: Mapping[str, Any]) -> list[int]:
         tagged = int((inputs["token_tags"] != NO_LABEL).sum()) if "token_tags" in inputs else 0
         return [int((inputs["labels"][..., 0] >= 0).sum()), len(inputs.get("gold_candidates", ())), tagged]
 
-    def _groups_by_length(self) -> bool:
+    def groups_by_length(self) -> bool:
         return True
 
-    def _lengths(self, examples: Sequence[Example]) -> list[int]:
+    def example_lengths(self, examples: Sequence[Example]) -> list[int]:
         texts = (example.text.encode(errors="replace").decode() for example in examples)
         tokenizer = self.processing_class.tokenizer
         return [len(ids) for part in blocks(texts, BLOCK_ROWS) for ids in tokenizer(part, verbose=False).input_ids]
@@ -102,25 +105,32 @@ class DeepTypeTrainer(BaseTrainer):
         output = super().train(*args, **kwargs)
         held_out = next(iter(self.eval_dataset.values())) if isinstance(self.eval_dataset, dict) else self.eval_dataset
         rows = [] if held_out is None else [*check_linked_text(held_out, "eval_dataset")]
-        if fitted := calibrate(self.network.eval(), self.processing_class, rows, self._shows_progress):
+        progress = not self.args.disable_tqdm and self.is_local_process_zero()
+        if fitted := calibrate(self.base_model.eval(), self.processing_class, rows, progress):
             output.metrics.update(fitted)
-            self.forget_results()
-        elif rows or not self.network.name_or_path:  # A checkpoint has its own.
+            self.card.results.clear()  # They are those of the smoothing before.
+        elif rows or not self.base_model.name_or_path:  # A checkpoint has its own.
             logger.warning("No validation mention has its gold among several candidates: the smoothing is not fitted.")
         return output
 
-    def _evaluated(self, rows: list[Row], own: list[Row]) -> tuple[list[Any], dict[str, float]]:
-        model, processor, loss = self.network, self.processing_class, {}
-        pipe = DeepTypePipeline(model=model, processor=processor, device=model.device)
-        records = gather_object(predict(pipe, own, self.args.eval_batch_size, self._shows_progress))
-        if self._wants_loss:
-            # The loss of training, on texts as they are. What a name alone says is part of it.
-            collator = copy.copy(self.data_collator)
-            if not isinstance(collator, DeepTypeCollator):
-                collator = self._collator(linked_examples(rows, processor))
-            collator.informal_rate = 0.0
-            loss = self._loss_metric(linked_examples(own, processor), collator)
-        return records, loss | score(records, "eval_dataset")
+    def validation_examples(self, rows: list[Row]) -> list[Example]:
+        return linked_examples(rows, self.processing_class)
+
+    def validation_collator(self, rows: list[Row]) -> DeepTypeCollator:
+        """The loss of training, with the label frequencies of its rows if there are any, on texts as they are."""
+        has_frequencies = self.train_dataset is not None or self.args.name_trust is None
+        collator = (
+            copy.copy(self.data_collator) if has_frequencies else self.default_collator(self.validation_examples(rows))
+        )
+        collator.informal_rate = 0.0
+        return collator
+
+    def predictor(self, rows: list[Row]) -> Callable[[list[Row]], list[dict[str, Any]]]:
+        pipe = DeepTypePipeline(model=self.base_model, processor=self.processing_class, device=self.base_model.device)
+        return partial(predict, pipe, batch_size=self.args.eval_batch_size, progress=False)
+
+    def score(self, records: list[dict[str, Any]], rows: list[Row]) -> Scored:
+        return Scored(records, [record["gold"] for record in records], score(records, "eval_dataset"))
 
 
 def _check_window(model: DeepTypeModel, processor: DeepTypeProcessor) -> None:

@@ -1,23 +1,24 @@
 """A Trainer that takes SQuAD rows as they are."""
 
-import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import tee
 from typing import Any
 
-import torch
-from accelerate.utils import gather_object
 from torch import nn
 from transformers import TrainerCallback
 
 from ...data.squad import Row, check_questions_lazily, mend_offsets
 from ...errors import InputError
 from ...models.registry import GNRPipeline
+from ..common.evaluation import Scored
 from ..common.lora import has_adapters
 from ..common.trainer import BaseTrainer
 from .arguments import GNRTrainingArguments
 from .collator import GNRCollator
 from .evaluation import check_limits, has_unanswerable, predict, score
 from .swaps import FreshSwaps
+from .weight_noise import WeightNoise
 
 
 class GNRTrainer(BaseTrainer):
@@ -29,80 +30,82 @@ class GNRTrainer(BaseTrainer):
         trainer.evaluate(validation_rows)
 
     A data set is a list of rows with the Hub's `squad` columns, a `datasets.Dataset` or a stream. Offsets that miss
-    their answer are mended. If some questions have no answer, the model learns to say so.
+    their answer are mended. If some questions have no answer, the model learns to say so. `compute_metrics` gets each
+    question's answer, and as `label_ids` its `id` and `answers`.
     """
 
     arguments_class = GNRTrainingArguments
+    collator_class = object  # The examples are rows, so any collator takes them.
+    _saw_unanswerable = False
 
-    def _own_rates(self) -> list[tuple[list[nn.Module], float | None]]:
+    def head_groups(self) -> list[tuple[list[nn.Module], float | None]]:
         """A rate that suits pretrained encoders would leave the few new weights where they began."""
-        if self.network.config.reader != "transformer":
+        if self.base_model.config.reader != "transformer":
             return []
-        reader, args = self.network.reader, self.args
+        reader, args = self.base_model.reader, self.args
         return [
             ([reader.lexical_scorer], args.scorer_learning_rate),
             ([reader.stage_weights], args.stage_learning_rate),
         ]
 
-    def _set_up(self) -> None:
-        if self.args.freeze_encoders and self.network.config.reader != "transformer":
+    def prepare_model(self) -> None:
+        if self.args.freeze_encoders and self.base_model.config.reader != "transformer":
             raise InputError("freeze_encoders is for the transformer reader. Remove it.")
-        reader = self.network.reader
+        self.base_model.config.learn_no_answer |= self._saw_unanswerable  # for a new model from `model_init`
+        reader = self.base_model.reader
         self._frozen = [reader.encoder, reader.reranker] if self.args.freeze_encoders else []
         for part in self._frozen:
             if has_adapters(part):
                 raise InputError("freeze_encoders would freeze the LoRA weights too. Remove one of the two.")
             part.requires_grad_(False)
 
-    def _needs_all_rows(self) -> str | None:
+    def needs_all_rows(self) -> str | None:
         return "num_swaps" if self.args.num_swaps else None
 
-    def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Row]:
-        return check_questions_lazily(rows, name)
+    def has_labels(self, row: Any) -> bool:
+        return not isinstance(row, Mapping) or row.get("answers") is not None
 
-    def _examples(self, rows: list[Row]) -> list[Row]:
+    def check_rows(self, rows: Iterable[Any], name: str) -> Iterator[Row]:
+        originals, copies = tee(rows)
+        return (
+            {**row, **checked} for checked, row in zip(check_questions_lazily(copies, name), originals, strict=True)
+        )
+
+    def make_examples(self, rows: list[Row]) -> list[Row]:
         rows = mend_offsets(rows)
-        check_limits(self.network, self.processing_class, rows)
-        self.network.config.learn_no_answer |= has_unanswerable(rows)
+        check_limits(self.base_model, self.processing_class, rows)
+        self._saw_unanswerable |= has_unanswerable(rows)
+        self.base_model.config.learn_no_answer |= self._saw_unanswerable
         return rows
 
-    def _callbacks(self) -> list[TrainerCallback]:
-        return [FreshSwaps(self.train_dataset, self.args)] if self.args.num_swaps and self.train_dataset else []
+    def own_callbacks(self) -> list[TrainerCallback]:
+        swaps = [FreshSwaps(self.train_dataset, self.args)] if self.args.num_swaps and self.train_dataset else []
+        return [*swaps, WeightNoise()] if self.args.weight_noise else swaps
 
-    def _collator(self, examples: Iterable[Row]) -> GNRCollator:
+    def default_collator(self, examples: Iterable[Row]) -> GNRCollator:
         return GNRCollator(self.processing_class)
 
-    def _groups_by_length(self) -> bool:
-        return self.network.config.reader == "bilstm"
+    def groups_by_length(self) -> bool:
+        return self.base_model.config.reader == "bilstm"
 
-    def _lengths(self, examples: Sequence[Row]) -> list[int]:
+    def example_lengths(self, examples: Sequence[Row]) -> list[int]:
         return [len(row["context"]) for row in examples]
 
-    def training_step(self, model: nn.Module, *args: Any, **kwargs: Any) -> torch.Tensor:
-        lstms = [module for module in model.modules() if isinstance(module, nn.LSTM) and self.args.weight_noise]
-        clean = {weight: weight.detach().clone() for lstm in lstms for weight in lstm.parameters()}
-        # One draw for the step, whichever process or batch asks.
-        generator = torch.Generator().manual_seed(
-            random.Random(f"{self.args.seed} {self.state.global_step}").getrandbits(63)
-        )
-        for weight in clean:
-            weight.data.add_(torch.randn(weight.shape, generator=generator).to(weight), alpha=self.args.weight_noise)
-        loss = super().training_step(model, *args, **kwargs)
-        for weight, value in clean.items():
-            weight.data.copy_(value)
-        return loss
+    def validation_examples(self, rows: list[Row]) -> list[Row]:
+        """An answer that is no span of its context can be scored, but has no loss."""
+        return mend_offsets([row for row in rows if all(text in row["context"] for text in row["answers"]["text"][:1])])
+
+    def predictor(self, rows: list[Row]) -> Callable[[list[Row]], list[dict[str, Any]]]:
+        model, processor = self.base_model, self.processing_class
+        check_limits(model, processor, rows)
+        pipe = GNRPipeline(model=model, processor=processor, device=model.device)
+        options = {"may_abstain": has_unanswerable(rows), "batch_size": self.args.eval_batch_size}
+        return partial(predict, pipe, **options, progress=False)
+
+    def score(self, records: list[dict[str, Any]], rows: list[Row]) -> Scored:
+        return Scored(records, [{"id": row["id"], "answers": row["answers"]} for row in rows], score(records, rows))
 
     def compute_loss(self, *args: Any, **kwargs: Any) -> Any:
         for part in self._frozen:
             part.eval()  # Dropout would make the stages look less reliable than they are.
         return super().compute_loss(*args, **kwargs)
-
-    def _evaluated(self, rows: list[Row], own: list[Row]) -> tuple[list[Any], dict[str, float]]:
-        model, processor = self.network, self.processing_class
-        check_limits(model, processor, rows)
-        pipe = GNRPipeline(model=model, processor=processor, device=model.device)
-        found = gather_object(
-            predict(pipe, own, has_unanswerable(rows), self.args.eval_batch_size, self._shows_progress)
-        )
-        loss = self._loss_metric(mend_offsets(own), GNRCollator(processor)) if self._wants_loss else {}
-        return found, loss | score(found, rows)

@@ -1,13 +1,13 @@
 """A Trainer that takes dialogue rows as they are."""
 
+import copy
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
-from accelerate.utils import gather_object
 from peft import PeftModel
 from torch import nn
 
@@ -16,11 +16,12 @@ from ...errors import InputError
 from ...models.registry import SKTModel
 from ...models.skt.dialogue_rows import Dialogue, Turn
 from ...models.skt.style import NO_STYLE, Style
+from ..common.evaluation import Scored
 from ..common.lora import has_adapters
 from ..common.trainer import BaseTrainer
 from .arguments import SKTTrainingArguments
 from .collator import SKTCollator
-from .evaluation import predict, score
+from .evaluation import Prediction, predict, score
 from .faithful_replies import faithful_turns
 from .lead_ins import turns_with_lead_ins
 from .style_phrases import learn_style
@@ -39,33 +40,41 @@ class SKTTrainer(BaseTrainer):
         trainer.evaluate(validation_rows)
 
     A data set is a list of rows, a `datasets.Dataset` or a stream. `eval_dataset` may be a dict of them, by name.
+    `compute_metrics` gets a prediction for each turn, and as `label_ids` its `labels`, `response` and `references`.
     """
 
     arguments_class = SKTTrainingArguments
-    if_no_examples = "No turn is left to learn from. Label some, or lower min_reply_overlap."
+    collator_class = SKTCollator
+    example_settings = "train_pool_size", "max_turns", "min_reply_overlap", "num_swaps"
+    no_examples_message = "No turn is left to learn from. Label some, or lower min_reply_overlap."
 
-    def _heads(self) -> list[nn.Module]:
-        network = self.network
-        return [network.selector] if network.config.generator_config else [network.selector, network.decoder]
+    def head_groups(self) -> list[tuple[list[nn.Module], float | None]]:
+        model, objective = self.base_model, self.args.objective
+        selector = [] if objective == "generation" else [model.selector]
+        copy_decoder = [] if objective == "selection" or model.config.generator_config else [model.decoder]
+        return [(selector + copy_decoder, None)]
 
-    def _set_up(self) -> None:
-        config = self.network.config
-        is_adapted = isinstance(self.model, PeftModel) and has_adapters(self.network.encoder)
-        if is_adapted and reads_encoder(self.network, self.args.objective):
+    def prepare_model(self) -> None:
+        config = self.base_model.config
+        is_adapted = isinstance(self.model, PeftModel) and has_adapters(self.base_model.encoder)
+        if is_adapted and reads_encoder(self.base_model, self.args.objective):
             config.freeze_encoder = False  # peft keeps the encoder's own weights frozen, but its vectors now change.
-            for name, weight in self.network.encoder.named_parameters():
+            for name, weight in self.base_model.encoder.named_parameters():
                 weight.requires_grad |= self.model.base_model.prefix in name
         if self.args.activation_checkpointing and config.generator_config and not config.generator_dropout:
             logger.warning("A generator without dropout is not checkpointed. Set generator_dropout to true for that.")
         _freeze_unused(self.model, self.args.objective)
 
-    def _needs_all_rows(self) -> str | None:
+    def needs_all_rows(self) -> str | None:
         return "num_swaps" if self.args.num_swaps else None
 
-    def _checked(self, rows: Iterable[Any], name: str) -> Iterator[Dialogue]:
+    def has_labels(self, row: Any) -> bool:
+        return not (isinstance(row, Mapping) and row.get("turns")) or row["turns"][-1].get("response") is not None
+
+    def check_rows(self, rows: Iterable[Any], name: str) -> Iterator[Dialogue]:
         return check_dialogues(rows, name)
 
-    def _examples(self, rows: list[Dialogue]) -> list[Dialogue]:
+    def make_examples(self, rows: list[Dialogue]) -> list[Dialogue]:
         learns_replies = self.args.objective != "selection" and not self.args.lead_ins
         style = learn_style(self.model.config, self.processing_class, rows) if learns_replies else NO_STYLE
         if self.args.objective == "generation":
@@ -80,45 +89,58 @@ class SKTTrainer(BaseTrainer):
         self.processing_class.report_cut_texts(examples)
         return examples
 
-    def _collator(self, examples: Iterable[Dialogue]) -> SKTCollator:
-        needs_labels = self.args.objective == "selection" and not self.network.config.kl_weight
-        if needs_labels and isinstance(examples, list) and not any(t.labels for turns in examples for t in turns):
+    def default_collator(self, examples: Iterable[Dialogue]) -> SKTCollator:
+        needs_labels = self.args.objective == "selection" and not self.base_model.config.kl_weight
+        if (
+            needs_labels
+            and isinstance(examples, list)
+            and examples
+            and not any(t.labels for turns in examples for t in turns)
+        ):
             raise InputError('No training turn has "labels", so selection has nothing to learn from. Label some.')
         return SKTCollator(self.processing_class, self.args.objective, self.args.train_pool_size)
 
-    def _groups_by_length(self) -> bool:
+    def groups_by_length(self) -> bool:
         return self.args.objective == "generation"
 
-    def _lengths(self, examples: Sequence[Dialogue]) -> list[int]:
+    def example_lengths(self, examples: Sequence[Dialogue]) -> list[int]:
         return [
             sum(len(turn.user) + len(turn.response or "") + sum(len(k.text) for k in turn.knowledge) for turn in turns)
             for turns in examples
         ]
 
-    def _evaluated(self, rows: list[Dialogue], own: list[Dialogue]) -> tuple[list[Any], dict[str, float]]:
+    def validation_examples(self, rows: list[Dialogue]) -> list[Dialogue]:
+        if self.args.objective != "generation":
+            return rows
+        # The speakers' own words would favour the model that has learned no lead-ins.
+        turns = _replies(rows, self.args.min_reply_overlap, True) if self.args.lead_ins else _replies(rows)
+        return [(turn,) for turn in turns]
+
+    def validation_collator(self, rows: list[Dialogue]) -> SKTCollator:
+        collator = copy.copy(self.data_collator)
+        collator.pool_size = None
+        return collator
+
+    def predictor(self, rows: list[Dialogue]) -> Callable[[list[Dialogue]], list[Prediction]]:
         self.processing_class.report_cut_texts(rows)
-        objective, decodes = self.args.objective, self.args.objective != "selection"
-        found = predict(
-            self.network,
-            self.processing_class,
-            own,
-            self.args.eval_batch_size,
-            perplexity=decodes,
-            generate=decodes and self.args.predict_with_generate,
-            progress=self._shows_progress,
+        decodes = self.args.objective != "selection"
+        options = {"perplexity": decodes, "generate": decodes and self.args.predict_with_generate, "progress": False}
+
+        def predict_batch(batch: list[Dialogue]) -> list[Prediction]:
+            predictions = predict(self.base_model, self.processing_class, batch, len(batch), **options)
+            return [replace(prediction, dialogue=()) for prediction in predictions]  # Every process has the dialogues.
+
+        return predict_batch
+
+    def score(self, records: list[Prediction], rows: list[Dialogue]) -> Scored:
+        histories = (dialogue[: t + 1] for dialogue in rows for t in range(len(dialogue)))
+        predictions = [replace(record, dialogue=history) for record, history in zip(records, histories, strict=True)]
+        turns = (turn for dialogue in rows for turn in dialogue)
+        return Scored(
+            [{"knowledge_index": p.index, "score": p.score, "response": p.response} for p in predictions],
+            [{"labels": [*turn.labels], "response": turn.response, "references": [*turn.references]} for turn in turns],
+            score(predictions),
         )
-        # Every process has the dialogues, so they are not sent.
-        gathered = gather_object([replace(prediction, dialogue=()) for prediction in found])
-        so_far = (dialogue[: t + 1] for dialogue in rows for t in range(len(dialogue)))
-        predictions = [replace(p, dialogue=dialogue) for p, dialogue in zip(gathered, so_far, strict=True)]
-        # The objective over whole pools, without dropout or sampling.
-        examples = own
-        if objective == "generation":  # The speakers' own words would favour the model that has learned no lead-ins.
-            turns = _replies(own, self.args.min_reply_overlap, True) if self.args.lead_ins else _replies(own)
-            examples = [(turn,) for turn in turns]
-        loss = self._loss_metric(examples, SKTCollator(self.processing_class, objective))
-        results = [{"knowledge_index": p.index, "score": p.score, "response": p.response} for p in predictions]
-        return results, loss | score(predictions)
 
 
 def reads_encoder(model: SKTModel, objective: str) -> bool:

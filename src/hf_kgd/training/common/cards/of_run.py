@@ -28,6 +28,7 @@ def run_card(trainer: Trainer, sources: Mapping[str, int | None], results: list[
     parts = [name for name in part_names(model.config) if _is_public(name)]
     rows = [[literal(public_name(name)), "streamed" if size is None else f"{size:,}"] for name, size in sources.items()]
     progress = f"for {state.global_step:,} steps ({state.epoch or 0:.3g} epochs)"
+    lora_rank = getattr(getattr(model, "active_peft_config", None), "r", None)
     facts.setdefault("base_models", parts)
     facts.setdefault("datasets", list(dict.fromkeys(_without_split(name) for name in sources if _is_public(name))))
     return Card(
@@ -36,8 +37,7 @@ def run_card(trainer: Trainer, sources: Mapping[str, int | None], results: list[
         data=table(["Training data", "Rows"], rows) if rows else "This run trained on nothing.",
         settings={
             "Model": _changed(model.config, PreTrainedConfig),
-            "Training": _training_settings(trainer.args)
-            | ({"lora_rank": trainer.lora_rank} if trainer.lora_rank else {}),
+            "Training": _training_settings(trainer.args) | ({"lora_rank": lora_rank} if lora_rank else {}),
         },
         results=results,
         **facts,
@@ -47,9 +47,8 @@ def run_card(trainer: Trainer, sources: Mapping[str, int | None], results: list[
 def scored(name: str, rows: Any, metrics: Mapping[str, float], prefix: str) -> Result:
     """What `Trainer.evaluate` returned, without its timings and counts."""
     own = {key.removeprefix(f"{prefix}_"): value for key, value in metrics.items() if key.startswith(f"{prefix}_")}
-    scores = {
-        key: float(value) for key, value in own.items() if math.isfinite(value) and not _NOT_SCORES.fullmatch(key)
-    }
+    numbers = {key: float(value) for key, value in own.items() if isinstance(value, int | float)}
+    scores = {key: value for key, value in numbers.items() if math.isfinite(value) and not _NOT_SCORES.fullmatch(key)}
     return Result(public_name(name), scores, f"{len(rows):,} rows" if isinstance(rows, Sized) else "streamed")
 
 
