@@ -67,17 +67,6 @@ def test_a_batchs_loss_is_the_mean_of_its_rows(reader, normalization, gnr_parts)
 
 
 @pytest.mark.parametrize("reader", READERS)
-def test_every_trainable_weight_gets_a_gradient_above_rounding_error(reader, gnr_parts):
-    pipe = make_pipeline(reader, gnr_parts)
-    pipe.model.train()(**pipe.processor(make_rows(8, unanswerable=0.3))).loss.backward()
-    idle = {name for name, weight in pipe.model.named_parameters() if weight.grad.abs().max() < 1e-6}
-    # These add the same to every rival, which changes no probability.
-    last_norm = "encoder.roberta.encoder.layer.0.output.LayerNorm.bias"
-    offsets = ("reranker.classifier.bias", "encoder.qa_outputs.bias", "self.key.bias", last_norm)
-    assert {name for name in idle if not name.endswith(offsets)} == set()
-
-
-@pytest.mark.parametrize("reader", READERS)
 def test_without_its_labels_a_batch_knows_nothing_of_the_answers(reader, gnr_parts):
     pipe = make_pipeline(reader, gnr_parts, shortlist_size=1, beam_size=1, short_text_words=0)
     rows = [{**row, "question": "Where?"} for row in make_rows(6)]

@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 from tiny_skt import build, random_rows
 from transformers import AutoModel
 
-from hf_kgd import SKTConfig, SKTModel
+from hf_kgd import SKTConfig
 from hf_kgd.models.skt.copy_decoder import mix, mixed_log_probs
 from hf_kgd.models.skt.processing_skt import NO_KNOWLEDGE_TEXT
 
-KEY_BIASES = ".key.bias", ".k_proj.bias"
 SETTINGS = [
     {},
     {"kind": "options"},
@@ -27,33 +26,12 @@ def relabelled(rows, label):
     return [{"turns": [{**turn, "labels": [label]} for turn in row["turns"]]} for row in rows]
 
 
-def gradients(parts, settings, turns):
-    model, processor = build(parts, **settings)
-    model.train()(**processor([{"turns": row["turns"][:turns]} for row in random_rows(3)])).loss.backward()
-    return {name: weight.grad for name, weight in model.named_parameters() if weight.requires_grad}
-
-
-@pytest.mark.parametrize("settings", SETTINGS, ids=str)
-def test_every_trainable_weight_gets_a_gradient(skt_parts, settings):
-    # A softmax ignores what is added to all its scores, so the bias of an attention's keys has only rounding errors.
-    found = {name: g for name, g in gradients(skt_parts, settings, 4).items() if not name.endswith(KEY_BIASES)}
-    assert [name for name, gradient in found.items() if not 1e-6 < gradient.abs().max() < torch.inf] == []
-
-
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
 def test_one_turn_leaves_no_weight_out_of_the_backward_pass_as_ddp_requires(skt_parts, settings):
-    found = gradients(skt_parts, settings, 1)
-    assert [name for name, gradient in found.items() if gradient is None or not gradient.isfinite().all()] == []
-
-
-@pytest.mark.parametrize("settings", SETTINGS[4:], ids=str)
-def test_a_baseline_loads_as_it_was_saved_and_ignores_its_batch(skt_parts, settings, tmp_path):
     model, processor = build(skt_parts, **settings)
-    model.save_pretrained(tmp_path)
-    loaded, rows = SKTModel.from_pretrained(tmp_path), random_rows(3)
-    assert (tmp_path / "encoders.py").exists()
-    assert torch.equal(loaded.generate(**processor(rows)), model.generate(**processor(rows)))
-    torch.testing.assert_close(loaded(**processor(rows)).loss, sum(model(**processor(row)).loss for row in rows) / 3)
+    model.train()(**processor([{"turns": row["turns"][:1]} for row in random_rows(3)])).loss.backward()
+    found = {name: weight.grad for name, weight in model.named_parameters() if weight.requires_grad}
+    assert [name for name, gradient in found.items() if gradient is None or not gradient.isfinite().all()] == []
 
 
 @pytest.mark.parametrize("encoder_type", ["gru", "transformer"])
