@@ -19,7 +19,7 @@ def test_the_preset_is_small_and_has_its_recipes_settings():
     recipe = yaml.safe_load((RECIPES / "linker.yaml").read_text())
     assert recipe["encoder"] == manifest["parts"]["encoder"]
     assert recipe["window_tokens"] == manifest["processor"]["window_tokens"]
-    assert (PRESET / "classifier.safetensors").stat().st_size < 9e6
+    assert (PRESET / "classifier/adapter_model.safetensors").stat().st_size < 9e6
 
 
 def test_a_new_knowledge_base_has_every_type_of_the_preset(tmp_path):
