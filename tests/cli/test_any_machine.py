@@ -42,6 +42,8 @@ def folder(tmp_path_factory, skt_checkpoint, gnr_parts, ner_model):
     write_json(folder / "wow-train.json", [conversation()] * 2)
     rows = "".join(f"Entity {number},\u4e2d{number},\n" for number in range(3000))
     (folder / "entities.csv").write_text(f"entity,aliases,types\n{rows}", encoding="utf-8")
+    recipe = "model: skt\ntrain_data: dialogues.jsonl\nmax_steps: 1\noutput_dir: run\n"
+    (folder / "recipe.yaml").write_text(recipe, encoding="utf-8")
     return folder
 
 
@@ -63,7 +65,9 @@ MODEL_COMMANDS = {
 }
 
 
-@pytest.mark.parametrize("command", [*MODEL_COMMANDS.values(), "evaluate assistant asking.jsonl", "reproduce skt-2"])
+@pytest.mark.parametrize(
+    "command", [*MODEL_COMMANDS.values(), "evaluate assistant asking.jsonl", "train recipe.yaml", "reproduce skt-2"]
+)
 def test_every_command_refuses_a_misspelt_device_in_one_line(hf_kgd_command, command):
     code, out, err = hf_kgd_command(*command.split(), "--device", "gpu")
     assert (code, out, err.count("\n")) == (1, "", 1)
@@ -181,6 +185,8 @@ def test_on_windows_a_knowledge_base_is_built_replaced_and_added_to(hf_kgd_comma
         ("kb add {} entities.csv", 10_000),
         ("kb add {} entities.csv", 100_000),
         ("evaluate gnr questions.jsonl --predictions {}", 10),
+        ("train recipe.yaml --device cpu --save_strategy no --output_dir {}", 40_000),
+        ("train recipe.yaml --device cpu --save_strategy steps --save_steps 1 --output_dir {}", 40_000),
     ],
 )
 def test_a_full_disk_gives_one_line_and_leaves_nothing(hf_kgd_command, tmp_path, command, room):
@@ -188,7 +194,7 @@ def test_a_full_disk_gives_one_line_and_leaves_nothing(hf_kgd_command, tmp_path,
     with disk_with_room_for(room):
         code, _, err = hf_kgd_command(*(output if word == "{}" else word for word in command.split()))
     assert (code, [*tmp_path.iterdir()]) == (1, [])
-    assert err.splitlines()[-1].startswith(f"hf-kgd: Cannot write {output}: ") and "Traceback" not in err
+    assert err.splitlines()[-1].startswith(f"hf-kgd: Cannot write {output}") and "Traceback" not in err
 
 
 def test_a_full_disk_leaves_an_existing_knowledge_base_as_it_was(hf_kgd_command, tmp_path):

@@ -154,3 +154,15 @@ def test_a_larger_share_keeps_the_labels_of_a_smaller(tmp_path):
         kept[share] = {number for number, found in enumerate(turns) if found["labels"]}
         assert len(kept[share]) / 800 == pytest.approx(share, abs=0.04)
     assert kept[0.125] < kept[0.5]
+
+
+def test_the_device_reaches_training_and_scoring_and_is_no_part_of_a_runs_name(reproduce, tmp_path, monkeypatch):
+    devices, train = [], TASKS["skt"].train
+    watched = TASKS["skt"]._replace(train=lambda recipe: devices.append(recipe.values["device"]) or train(recipe))
+    monkeypatch.setitem(TASKS, "skt", watched)
+    monkeypatch.setattr(
+        "hf_kgd.experiments.runner.load", lambda model, device: devices.append(device) or hf_kgd.load(model)
+    )
+    first = reproduce("skt-2", "--rows", "skt", "--device", "cpu").out
+    assert reproduce("skt-2", "--rows", "skt").out == first
+    assert devices == ["cpu", "cpu"]

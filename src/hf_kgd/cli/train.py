@@ -6,6 +6,7 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from ..data.atomic import removing_if_unused
 from ..errors import InputError
 from .device_option import add_device_argument, device_flags
 from .output import print_metrics
@@ -43,7 +44,8 @@ def run(args: argparse.Namespace) -> None:
     model_type = str(recipe.values.get("model_type", "skt")).lower()
     if model_type not in TASKS:
         raise InputError(f"{recipe.places['model_type']}: model_type must be one of {', '.join(TASKS)}.")
-    with redirect_stdout(sys.stderr):
+    output_dir = Path(str(recipe.values.get("output_dir") or "trainer_output"))  # Trainer makes it at the start.
+    with redirect_stdout(sys.stderr), removing_if_unused(output_dir):
         metrics = TASKS[model_type].train(recipe)
     processes = PartialState()
     atexit.register(processes.destroy_process_group)
