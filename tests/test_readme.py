@@ -196,8 +196,8 @@ def test_the_python_example_gives_what_it_shows():
 def test_the_readme_s_commands_run_on_a_user_s_files(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("hf_kgd.assistant.indexing.cache.cache_folder", lambda: tmp_path)
-    monkeypatch.setattr("hf_kgd.assistant.web.server.PageServer", server := Mock())  # The page has tests of its own.
-    monkeypatch.setattr("hf_kgd.cli.serve.signal", Mock())
+    server = Mock(side_effect=lambda host, _: host.shared.assistant.result())  # The page has tests of its own.
+    monkeypatch.setattr("hf_kgd.serving.api.app.serve", server)
     fact = "Greta Holm built the mill in 1902."
     row = {"question": "Who built it?", "context": fact, "answers": {"text": ["Greta Holm"], "answer_start": [0]}}
     Path("notes").mkdir()
@@ -211,7 +211,7 @@ def test_the_readme_s_commands_run_on_a_user_s_files(run, tmp_path, monkeypatch)
     }
 
     assert "answer: Greta Holm\n     source: report.pdf, page 1" in said["chat"]
-    server.return_value.run.assert_called_once()
+    server.assert_called_once()
     assert said["ask"].startswith("Greta Holm\n")
     assert "animal" in said["link"]
     assert "skt-2" in said["reproduce"]

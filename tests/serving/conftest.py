@@ -1,12 +1,18 @@
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
+import tiny_deeptype
+import tiny_gnr
 from playwright.sync_api import expect, sync_playwright
 
+import hf_kgd
+from hf_kgd.assistant.files import open_files
 from hf_kgd.serving.server import Server, listen, url_of
+from hf_kgd.serving.visitors.host import Host
 
 TIMEOUT = 20_000  # Only a failing test waits that long.
 expect.set_options(timeout=TIMEOUT)
@@ -68,3 +74,44 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture(scope="session")
+def open_assistant(skt_checkpoint, gnr_parts, tmp_path_factory):
+    """Its untrained models are sure of nothing, so it has no threshold."""
+    folder = tmp_path_factory.mktemp("linker")
+    model, processor = tiny_deeptype.make_parts("bilstm", folder)
+    return partial(
+        hf_kgd.Assistant,
+        model=hf_kgd.load(skt_checkpoint),
+        reader=tiny_gnr.make_pipeline("transformer", gnr_parts),
+        linker=hf_kgd.DeepTypePipeline(model=model, processor=processor),
+        kb=folder / "world.kb",
+        cache=False,
+        min_confidence=0,
+    )
+
+
+@pytest.fixture(scope="session")
+def host_of(open_assistant):
+    """`host_of(*paths)` holds what the command would. `loading` stands for the wait for the models."""
+
+    def host_of(*paths, encoding=None, loading=lambda: True):
+        return Host(lambda: loading() and open_assistant, open_files(paths, encoding, cache=False))
+
+    return host_of
+
+
+@pytest.fixture
+def notes(tmp_path):
+    """The folder that the server is started on."""
+    (tmp_path / "notes/coast").mkdir(parents=True)
+    (tmp_path / "notes/coast/tower.md").write_text("# The tower\n\nAda built it. It is tall. It is old.")
+    return tmp_path / "notes"
+
+
+@pytest.fixture
+def host(host_of, notes):
+    host = host_of(notes)
+    host.shared.assistant.result()
+    return host

@@ -15,6 +15,7 @@ def decode_text(content: bytes, source: str | Path, encoding: str | None) -> str
     check_encoding(encoding := encoding or "utf-8")
     try:
         text = content.decode(encoding)
+        text.encode()  # UTF-7 can hold half a character, which no tokenizer takes.
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         mend = f"Save it as {encoding.upper()}, or name its encoding, as in --encoding cp1252."

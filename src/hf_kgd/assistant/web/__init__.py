@@ -1,1 +1,0 @@
-"""The web page of `hf-kgd serve`. It needs the `web` extra."""

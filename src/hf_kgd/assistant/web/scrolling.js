@@ -1,2 +1,0 @@
-// Keeps the latest turn in view.
-watch("value", () => element.lastElementChild.scrollIntoView({ block: "nearest" }));

@@ -1,0 +1,1 @@
+"""The JSON API of `hf-kgd serve`. It needs the `web` extra."""

@@ -1,0 +1,164 @@
+"""The bodies of requests and responses. Each field's docstring goes into the OpenAPI description."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from ...assistant.indexing.sources import HALF_CHARACTER
+from ...assistant.limits import MAX_LINE_LENGTH, MAX_RESULTS
+
+
+def _whole_characters(value: Any) -> Any:
+    """A browser can send half an emoji."""
+    return HALF_CHARACTER.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def _whole_number(value: Any) -> Any:
+    """JSON does not tell 3.0 from 3."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Line = Annotated[str, Field(min_length=1, max_length=MAX_LINE_LENGTH), BeforeValidator(_whole_characters)]
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Request(Schema):
+    model_config = ConfigDict(extra="forbid", strict=True)  # A misspelt field would else be ignored in silence.
+
+
+class Question(Request):
+    question: Line = Field(examples=["Who built the lighthouse?"])
+    conversation: Annotated[str, Field(min_length=1, max_length=100)] | None = None
+    """A name of your choice. Questions that share it may refer to one another. Without it, each stands alone."""
+
+
+class Query(Request):
+    query: Line = Field(examples=["ticket prices"])
+    k: Annotated[int, Field(ge=1, le=MAX_RESULTS), BeforeValidator(_whole_number)] = 10
+    """The most passages to give."""
+
+
+class Span(Schema):
+    path: str
+    start: int
+    """Offsets count the Unicode code points of the document's text, and the end is exclusive."""
+    end: int
+    text: str
+
+
+class Answer(Span):
+    page: int | None
+
+
+class Citation(Span):
+    line: int | None
+    """From 1, in a text file."""
+    page: int | None
+    """From 1, in a PDF or a deck."""
+    row: int | None = None
+    """Only in a spreadsheet or a CSV file."""
+    ocr: bool = False
+    """Only if the text was recognised in a picture."""
+
+
+class Source(Citation):
+    heading: str | None
+
+
+class Passage(Citation):
+    headings: list[str]
+    """The outermost first."""
+    score: float
+
+
+class Entity(Schema):
+    path: str | None
+    """Null for a mention in the question, whose offsets then count in that."""
+    start: int
+    end: int
+    text: str
+    entity: str | None
+    title: str | None
+    score: float
+    types: list[str]
+
+
+class Reply(Schema):
+    status: Literal["answered", "unsure", "not_found", "chat"]
+    confidence: float
+    """The chance that the first passage answers the question."""
+    response: str
+    sources: list[Source]
+    """The answering sentences. Empty unless the status is `answered`."""
+    answer: Answer | None
+    passages: list[Passage]
+    """The closest three, best first."""
+    entities: list[Entity]
+    """Empty unless the server has a knowledge base."""
+
+
+class Listed(Schema):
+    path: str
+    uploaded: bool
+    size: int | None = None
+    """An upload's bytes."""
+    warning: str = ""
+    """Which part of an upload could not be read."""
+
+
+class Listing(Schema):
+    documents: list[Listed]
+    total: int
+    """How many match, before `offset` and `limit`."""
+    skipped: list[str]
+    """Why files among the server's were left out: the first 100."""
+
+
+class Text(Span):
+    length: int
+    """Of the whole document."""
+
+
+class Marks(Schema):
+    pages: int
+    """How many the PDF has."""
+    boxes: list[tuple[float, float, float, float]]
+    """Each line's left, top, right and bottom, as fractions of the page's picture. A scanned page has none."""
+
+
+class Limits(Schema):
+    question_characters: int
+    files: int
+    bytes: int
+    characters: int
+    """`files`, `bytes` and `characters` count all of a visitor's uploads."""
+    idle_seconds: int
+    """After this long without a request, a visitor's uploads are dropped."""
+    suffixes: list[str]
+
+
+class Status(Schema):
+    ready: bool
+    """Whether a question is answered at once. If not, it waits."""
+    waiting_for: Literal["models", "reading", "embedding"] | None
+    """A long `embedding` goes on while the server is ready. Until its end, a question must share a word with its
+    answer."""
+    done: int
+    total: int
+    """Files while reading, and passages while embedding. 0 if unknown."""
+    run_id: str
+    """Changes when the server is restarted."""
+    sample: bool
+    """Whether the server's document is the sample."""
+    uploads: list[Listed]
+    limits: Limits
+
+
+class Refusal(Schema):
+    detail: str
+    """What is wrong, and how to mend it."""
+    needs_encoding: bool = False
+    """Whether the file may be added if its `encoding` is named."""
