@@ -1,4 +1,4 @@
-"""An assistant's results, as types that programs and agents get a schema of."""
+"""An assistant's results, as the JSON API and the MCP server both describe them."""
 
 from typing import Annotated, Literal, NotRequired
 
@@ -6,7 +6,7 @@ from pydantic import Field
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic needs this one.
 
 DocumentPath = Annotated[str, Field(description="Names the document.")]
-Start = Annotated[int, Field(description="The offset of the first character in the document's text.")]
+Start = Annotated[int, Field(description="The offset in the document's text, in Unicode code points.")]
 End = Annotated[int, Field(description="The offset after the last character.")]
 Page = Annotated[int | None, Field(description="A PDF's page or a deck's slide, from 1.")]
 

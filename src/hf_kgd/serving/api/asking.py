@@ -12,10 +12,11 @@ from ...assistant.files import SAMPLE
 from ...assistant.indexing.progress import Step
 from ...assistant.limits import MAX_LINE_LENGTH
 from ...documents.reading import SUFFIXES
+from ..results import Passage, Reply
 from ..visitors import limits
 from .caller import Caller, indexed
 from .refusals import documented
-from .schemas import Limits, Passage, Query, Question, Reply, Status
+from .schemas import Limits, Query, Question, Status
 
 
 class _JSONRoute(APIRoute):
@@ -34,7 +35,7 @@ class _JSONRoute(APIRoute):
 router = APIRouter(route_class=_JSONRoute, tags=["asking"])
 
 
-@router.post("/ask", response_model=Reply, response_model_exclude_unset=True, responses=documented(400, 503))
+@router.post("/ask", response_model=Reply, responses=documented(400, 503))
 async def ask(body: Question, caller: Caller) -> Any:
     """The reply of `Assistant.reply`. It waits for the models and the index, if they are not ready."""
     collection = caller.collection
@@ -42,7 +43,7 @@ async def ask(body: Question, caller: Caller) -> Any:
     return collection.with_shown_paths(await run_in_threadpool(talk.reply, body.question))
 
 
-@router.post("/search", response_model=list[Passage], response_model_exclude_unset=True, responses=documented(400, 503))
+@router.post("/search", response_model=list[Passage], responses=documented(400, 503))
 async def search(body: Query, caller: Caller) -> Any:
     """The closest passages, best first. A query without a word finds none."""
     if not any(map(str.isalnum, body.query)):

@@ -6,6 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ...assistant.indexing.sources import HALF_CHARACTER
 from ...assistant.limits import MAX_LINE_LENGTH, MAX_RESULTS
+from ..results import Stretch
 
 
 def _whole_characters(value: Any) -> Any:
@@ -41,65 +42,6 @@ class Query(Request):
     """The most passages to give."""
 
 
-class Span(Schema):
-    path: str
-    start: int
-    """Offsets count the Unicode code points of the document's text, and the end is exclusive."""
-    end: int
-    text: str
-
-
-class Answer(Span):
-    page: int | None
-
-
-class Citation(Span):
-    line: int | None
-    """From 1, in a text file."""
-    page: int | None
-    """From 1, in a PDF or a deck."""
-    row: int | None = None
-    """Only in a spreadsheet or a CSV file."""
-    ocr: bool = False
-    """Only if the text was recognised in a picture."""
-
-
-class Source(Citation):
-    heading: str | None
-
-
-class Passage(Citation):
-    headings: list[str]
-    """The outermost first."""
-    score: float
-
-
-class Entity(Schema):
-    path: str | None
-    """Null for a mention in the question, whose offsets then count in that."""
-    start: int
-    end: int
-    text: str
-    entity: str | None
-    title: str | None
-    score: float
-    types: list[str]
-
-
-class Reply(Schema):
-    status: Literal["answered", "unsure", "not_found", "chat"]
-    confidence: float
-    """The chance that the first passage answers the question."""
-    response: str
-    sources: list[Source]
-    """The answering sentences. Empty unless the status is `answered`."""
-    answer: Answer | None
-    passages: list[Passage]
-    """The closest three, best first."""
-    entities: list[Entity]
-    """Empty unless the server has a knowledge base."""
-
-
 class Listed(Schema):
     path: str
     uploaded: bool
@@ -117,9 +59,8 @@ class Listing(Schema):
     """Why files among the server's were left out: the first 100."""
 
 
-class Text(Span):
-    length: int
-    """Of the whole document."""
+class Text(Stretch):
+    length: Annotated[int, Field(description="Of the whole document.")]
 
 
 class Marks(Schema):
