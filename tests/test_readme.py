@@ -162,6 +162,8 @@ def test_the_formats_page_has_each_version():
         "data set": "data.builders.base",
         "index": "assistant.indexing.store",
         "run of `reproduce`": "experiments.runner",
+        "collected ratings": "experiments.ratings.collected",
+        "unrated chats": "serving.ratings.open_chats",
     }
     versions = {name: str(import_module(f"hf_kgd.{home}").FORMAT_VERSION) for name, home in homes.items()}
     assert dict(re.findall(r"(?m)^\| ([^|]+) \| (\d+) \|", read("docs/formats.md"))) == versions

@@ -68,7 +68,7 @@ def lab(tmp_path, monkeypatch):
     monkeypatch.setattr(runner, "TASKS", {"deeptype": SimpleNamespace(train=train)})
     monkeypatch.setattr(runner, "SCORERS", {"deeptype": score})
     monkeypatch.setattr(runner, "find_type_system", search)
-    monkeypatch.setattr(runner, "load", lambda model: int((model / "config.json").read_text()))
+    monkeypatch.setattr(runner, "load", lambda model, device: int((model / "config.json").read_text()))
     monkeypatch.setattr(report, "plot_panels", lambda *args: args[-1].touch())
     lab.run = run
     return lab

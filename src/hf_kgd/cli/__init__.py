@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from .. import __version__
 from ..assistant.background import is_loading
 from ..errors import InputError
-from . import ask, chat, data, evaluate, export, kb, link, mcp, reproduce, search, serve, train, types
+from . import ask, chat, data, evaluate, export, kb, link, mcp, ratings, reproduce, search, serve, train, types
 from .messages import delay_progress_bars, set_up_messages
 from .output import escape_unencodable_output
 
-_COMMANDS = (chat, search, serve, mcp, ask, link, train, evaluate, reproduce, export, data, kb, types)
+_COMMANDS = (chat, search, serve, mcp, ask, link, train, evaluate, reproduce, ratings, export, data, kb, types)
 _QUICK_TO_START = (chat.run, search.run, serve.run, mcp.run)  # They import transformers only with their models.
 
 

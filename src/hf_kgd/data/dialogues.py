@@ -13,16 +13,16 @@ from .rows import read_rows
 def read_dialogues(source: str | Path, split: str = "train", limit: int | None = None) -> list[tuple[Any, Dialogue]]:
     """The first `limit` dialogues, checked, each with its id. One without an id gets its position."""
     rows = islice(read_rows(source, split), limit)
-    found = ((row, _answered(row, place)) for place, row in rows)
+    found = ((row, answered_dialogue(row, place)) for place, row in rows)
     return [(row.get("id", number), dialogue) for number, (row, dialogue) in enumerate(found, 1)]
 
 
 def check_dialogues(rows: Iterable[Any], name: str) -> Iterator[Dialogue]:
     """The same check for rows in memory, which errors call `name`."""
-    return (_answered(row, f"{name}, row {number}") for number, row in enumerate(rows, 1))
+    return (answered_dialogue(row, f"{name}, row {number}") for number, row in enumerate(rows, 1))
 
 
-def _answered(row: Any, place: str) -> Dialogue:
+def answered_dialogue(row: Any, place: str) -> Dialogue:
     try:
         dialogue = parse_dialogue(row)
     except ValueError as error:

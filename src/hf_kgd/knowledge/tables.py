@@ -26,14 +26,16 @@ def read_table(
     may_be_empty: Sequence[str] = (),
     optional: Sequence[str] = (),
     unquoted_tsv: bool = False,
+    lines: Iterator[str] | None = None,
 ) -> Iterator[tuple[str, list[str]]]:
     """Each row's place, and its cells in the order of `columns`. The header may lack the `optional` ones.
 
     With `unquoted_tsv`, a tab-separated file has no quoting, so a name may start with a quotation mark.
+    `lines` are the file's, where the caller has decoded them.
     """
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f'{path} is a workbook. Save its sheet as "CSV UTF-8", and name that file.')
-    lines = read_lines(path)
+    lines = read_lines(path) if lines is None else lines
     above, header_line, separator, header = _header(path, lines, [name for name in columns if name not in optional])
     if repeated := [name for name in columns if header.count(name) > 1]:
         raise InputError(f'{path}, row {above}: two columns are called "{repeated[0]}". Keep one.')
