@@ -98,11 +98,12 @@ def test_the_presets_recipe_runs_on_other_encoders(folder, gnr_parts, tmp_path):
     assert not before.equal(after)
 
 
-def test_word_vectors_can_be_a_models_embeddings(folder, gnr_parts, tmp_path):
-    flags = ["--embeddings", gnr_parts[1], "--hidden_size", 4, "--max_steps", 1]
+@pytest.mark.parametrize(("flags", "width"), [([], 32), (["--embedding_size", 5], 5)])
+def test_word_vectors_can_be_a_models_embeddings(flags, width, folder, gnr_parts, tmp_path):
+    flags = [*flags, "--embeddings", gnr_parts[1], "--hidden_size", 4, "--max_steps", 1]
     assert train("gnr-paper", folder, tmp_path, *flags) == 0
     pipe = hf_kgd.load(tmp_path)
-    assert pipe.model.reader.word_vectors.shape == (len(pipe.tokenizer), 32)
+    assert pipe.model.reader.word_vectors.shape == (len(pipe.tokenizer), width)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
 import gzip
 
 import pytest
+import torch
 
-from hf_kgd.data.word_vectors import read_glove
+from hf_kgd.data.word_vectors import principal_components, read_glove
 from hf_kgd.errors import InputError
 
 GLOVE = "the 1 2\ncafé 0.5 -4e-1\n. . . 5 6\nthe 7 8\n"
@@ -37,3 +38,14 @@ def test_a_bad_line_is_named(tmp_path, line):
     (tmp_path / "a.txt").write_bytes(b"the 1 2\n" + line)
     with pytest.raises(InputError, match="line 2: this is not a word and 2 numbers"):
         read_glove(tmp_path / "a.txt")
+
+
+def test_principal_components_keep_the_cosines_of_vectors_that_span_no_more():
+    torch.manual_seed(0)
+    vectors = torch.cat([torch.zeros(1, 8), torch.randn(20, 3) @ torch.randn(3, 8)])
+    narrowed = principal_components(vectors, 3)
+    assert narrowed.shape == (21, 3)
+    torch.testing.assert_close(*(torch.cosine_similarity(rows[:, None], rows, dim=-1) for rows in (narrowed, vectors)))
+    torch.testing.assert_close(narrowed.std(), vectors.std())
+    assert not narrowed[0].any()
+    assert principal_components(vectors, 99) is vectors

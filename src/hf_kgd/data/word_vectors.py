@@ -59,3 +59,12 @@ def read_model_embeddings(model: str) -> tuple[torch.Tensor, PreTrainedTokenizer
     vectors = network.get_input_embeddings().weight.detach()
     vectors = vectors - vectors.mean(0)
     return vectors * (GLOVE_SPREAD / vectors.std()), AutoTokenizer.from_pretrained(model)
+
+
+def principal_components(vectors: torch.Tensor, size: int) -> torch.Tensor:
+    """`vectors` in the `size` directions along which they reach furthest, at their old scale. Zeros stay zeros."""
+    if size >= vectors.shape[1]:
+        return vectors
+    _, directions = torch.linalg.eigh(vectors.T @ vectors)
+    narrowed = vectors @ directions[:, -size:]
+    return narrowed * (vectors.std() / narrowed.std())

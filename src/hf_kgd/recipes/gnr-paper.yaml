@@ -3,7 +3,6 @@
 # Without a GloVe file, add: --embeddings sentence-transformers/all-MiniLM-L6-v2
 # Their best model also had fresh Type Swaps in each epoch: --num_swaps 10000
 # Their locally normalised model is: --normalization local --beam_size 10
-# If the loss stays at 3.50, train that one briefly, and go on from it with --model (see docs/qa.md).
 model_type: gnr
 glove: glove.840B.300d.txt
 hidden_size: 200

@@ -9,7 +9,7 @@ from typing import Any
 from transformers import set_seed
 
 from ...data.squad import Row, mend_offsets, read_questions, read_questions_lazily
-from ...data.word_vectors import read_glove, read_model_embeddings
+from ...data.word_vectors import principal_components, read_glove, read_model_embeddings
 from ...errors import InputError
 from ...models.registry import GNRConfig, GNRModel, GNRPipeline, GNRProcessor
 from ...presets.downloads import fetch
@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 _CONFIG_KEYS = config_keys(GNRConfig, "reader", "vocab_size", "embedding_size", "learn_no_answer")
 _SHAPE_KEYS = {"encoder", "reranker", "glove", "embeddings", "hidden_size", "num_layers"}
-_SHAPE_KEYS |= {"lstm_dropout", "linear_dropout"}
+_SHAPE_KEYS |= {"embedding_size", "lstm_dropout", "linear_dropout"}
 
 
 @dataclass
@@ -36,6 +36,7 @@ class GNRSettings(RunSettings):
     reranker: str | None = None
     glove: str | None = None  # either of these, the BiLSTM reader
     embeddings: str | None = None
+    embedding_size: int | None = None  # wider word vectors are cut to this many principal components
     whole_articles: bool = False  # a question's context is its whole article
     train_articles: int | None = None  # only the first articles of each training file
     validation_articles: int | None = None
@@ -93,6 +94,10 @@ def _starting_point(recipe: Recipe, settings: GNRSettings) -> tuple[GNRModel, GN
         vectors, tokenizer = read_model_embeddings(fetch(settings.embeddings))
     else:
         vectors, tokenizer = read_glove(settings.locate(settings.glove or ""))
+    if settings.embedding_size is not None:
+        if settings.embedding_size < 1:
+            raise InputError(f"{recipe.places['embedding_size']}: embedding_size must be at least 1.")
+        vectors = principal_components(vectors, settings.embedding_size)
     return GNRModel.from_word_vectors(vectors, **options), GNRProcessor(tokenizer)
 
 
