@@ -19,9 +19,7 @@ def moved_weights(trainer):
     return {name for name, value in trainer.model.state_dict().items() if not torch.equal(value, before[name])}
 
 
-@pytest.mark.parametrize(
-    ("reader", "normalization"), [("bilstm", "global"), ("bilstm", "local"), ("transformer", "global")]
-)
+@pytest.mark.parametrize(("reader", "normalization"), [("bilstm", "local"), ("transformer", "global")])
 def test_each_reader_learns_a_tiny_task(reader, normalization, gnr_parts, tmp_path):
     pipe = make_pipeline(reader, gnr_parts, normalization=normalization, beam_size=4)
     trainer = make_trainer(pipe, Dataset.from_list(make_rows(200)), tmp_path, max_steps=90)

@@ -20,14 +20,19 @@ recipe:
     metric_for_best_model: f1
   small:
     embeddings: sentence-transformers/all-MiniLM-L6-v2
-    hidden_size: 64
+    embedding_size: 64
+    hidden_size: 32
     num_layers: 1
-    learning_rate: 1.0e-3
-    per_device_train_batch_size: 32
-    max_steps: 60
+    lstm_dropout: 0.0  # No question is seen twice.
+    linear_dropout: 0.0
+    learning_rate: 1.0e-2
+    adam_beta2: 0.99
+    warmup_steps: 0.05
+    per_device_train_batch_size: 16
+    max_steps: 1368  # one pass over the real questions, and the same work with swaps
     max_grad_norm: 5.0
-    logging_steps: 20
-    save_steps: 40
+    logging_steps: 100
+    save_steps: 200
     save_total_limit: 1
 
 data:
@@ -35,31 +40,27 @@ data:
     paper:
       recipe: {train_data: squad/train-v1.1.json, validation_data: squad/dev-v1.1.json, validation_articles: 8}
       tests: {SQuAD dev set: squad/dev-v1.1.json}
-      note: >-
-        SQuAD v1.1. The first 8 of these articles also choose the epoch. Unlike the paper's, every run goes on from the
-        same 500 locally normalised steps.
+      note: SQuAD v1.1. The first 8 of these articles also choose the epoch.
       source: Download SQuAD v1.1's two files and GloVe's vectors from their makers.
     small:
       recipe:
         train_data: qa/squad-train.json.gz
-        limit: 8760
+        limit: 21900
         swap_kb: {anchors: linking/anchors.tsv.gz, types: linking/types.tsv.gz}
       tests: {SQuAD dev set: qa/squad-dev.json.gz}
       test_options: {skipped_articles: 8, every: 5}
       note: >-
-        A small reader, briefly trained on a tenth of SQuAD with a tenth of each number of swaps, and scored on a fifth
-        of the questions of 40 dev articles. Our figures are not comparable with the paper's.
+        A small reader, briefly trained on a quarter of SQuAD with a quarter of each number of swaps, and scored on a
+        fifth of the questions of 40 dev articles. Our figures are not comparable with the paper's.
       source: docs/benchmarks.md describes these files.
 
 runs:
-  # From random weights the gold is seldom on the beam, and the global loss then makes all scores equal.
-  warm: {normalization: local, beam_size: 10, paper: {max_steps: 500}, small: {max_steps: 240, learning_rate: 3.0e-3}}
-  local: {start: warm, normalization: local, beam_size: 10, paper: {num_swaps: 10000}, small: {num_swaps: 1000}}
-  swaps-0: &global {start: warm, normalization: global, beam_size: 32}
-  swaps-1k: {<<: *global, paper: {num_swaps: 1000}, small: {num_swaps: 100}}
-  swaps-10k: {<<: *global, paper: {num_swaps: 10000}, small: {num_swaps: 1000}}
-  swaps-50k: {<<: *global, paper: {num_swaps: 50000}, small: {num_swaps: 5000}}
-  swaps-100k: {<<: *global, paper: {num_swaps: 100000}, small: {num_swaps: 10000}}
+  local: {normalization: local, beam_size: 10, seeds: 3, paper: {num_swaps: 10000}, small: {num_swaps: 2500}}
+  swaps-0: {<<: &global {normalization: global, beam_size: 32}, seeds: 3}
+  swaps-1k: {<<: *global, paper: {num_swaps: 1000}, small: {num_swaps: 250}}
+  swaps-10k: {<<: *global, seeds: 3, paper: {num_swaps: 10000}, small: {num_swaps: 2500}}
+  swaps-50k: {<<: *global, paper: {num_swaps: 50000}, small: {num_swaps: 12500}}
+  swaps-100k: {<<: *global, paper: {num_swaps: 100000}, small: {num_swaps: 25000}}
 
 tables:
   gnr-normalization:
