@@ -47,9 +47,10 @@ def test_no_answer_is_learned_from_unanswerable_questions(gnr_parts, tmp_path):
 def test_evaluation_does_not_let_a_reader_abstain_that_never_learned_to(gnr_parts, tmp_path):
     pipe = make_pipeline("bilstm", gnr_parts)
     pipe.model.reader.no_answer_head[-1].bias.data.fill_(99)
-    assert (
-        make_trainer(pipe, make_rows(8), tmp_path).evaluate(make_rows(9, unanswerable=0.5))["eval_f1_unanswerable"] == 0
-    )
+    trainer, rows = make_trainer(pipe, make_rows(8), tmp_path), make_rows(9, unanswerable=0.5)
+    assert all(found["answer"] for found in trainer.predict(rows).predictions)
+    pipe.model.config.learn_no_answer = True
+    assert not any(found["answer"] for found in trainer.predict(rows).predictions)
 
 
 def test_frozen_encoders_leave_only_the_stage_weights_to_fit(gnr_parts, tmp_path):
