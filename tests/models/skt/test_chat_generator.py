@@ -15,9 +15,9 @@ END = 2  # of a turn
 
 def whole_prompt(processor, sentence, line):
     messages = [
-        {"role": "user", "content": f"{processor.instruction}\n\nFact: ant\nThe user says: bee"},
+        {"role": "user", "content": f"{processor.instruction}\n\nThe user says: bee\nFact to repeat: ant"},
         {"role": "assistant", "content": "cat"},
-        {"role": "user", "content": f"Fact: {sentence}\nThe user says: {line}"},
+        {"role": "user", "content": f"The user says: {line}\nFact to repeat: {sentence}"},
     ]
     options = {"add_generation_prompt": True, "sanitize_control_tokens": True, "return_dict": False}
     return processor.generator_tokenizer.apply_chat_template(messages, **options)

@@ -44,12 +44,12 @@ class Sources(NamedTuple):
     def users(self) -> Tensor:
         return self.batch["user_index"][self.turns]
 
-    def prompts(self) -> list[Pieces]:
-        """A pretrained generator's input: the sentence's half of the prompt, then the line's."""
+    def prompt_halves(self) -> list[tuple[Pieces, Pieces]]:
+        """For each reply of a pretrained generator, the sentence's half of its prompt and the line's."""
         if "prompt_ids" not in self.batch:
             raise ValueError("This model has a pretrained generator. Give SKTProcessor.from_parts the same one.")
         halves = unpad(self.batch["prompt_ids"], self.batch["prompt_mask"])
-        return [halves[k] + halves[x] for k, x in zip(self.sentences.tolist(), self.users.tolist(), strict=True)]
+        return [(halves[k], halves[x]) for k, x in zip(self.sentences.tolist(), self.users.tolist(), strict=True)]
 
     def straight_through(self, states: Tensor) -> Tensor:
         """The states times 1, a factor that carries the reply's gradient back to the sample."""
@@ -168,7 +168,8 @@ class Seq2SeqGenerator(CrossAttentionGenerator):
         return _special_tokens(own.decoder_start_token_id, own.eos_token_id, own.pad_token_id)
 
     def memory(self, network: PreTrainedModel, sources: Sources) -> dict[str, Any]:
-        ids, mask = pad(sources.prompts(), sources.generation_config.pad_token_id, network.device)
+        prompts = [sentence + line for sentence, line in sources.prompt_halves()]
+        ids, mask = pad(prompts, sources.generation_config.pad_token_id, network.device)
         states = network.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
         return {"encoder_outputs": BaseModelOutput(sources.straight_through(states)), "attention_mask": mask}
 
@@ -219,7 +220,7 @@ class ChatGenerator(Generator):
         return output
 
     def _prompts(self, network: PreTrainedModel, sources: Sources) -> tuple[Tensor, Tensor]:
-        reversed_prompts = [prompt[::-1] for prompt in sources.prompts()]
+        reversed_prompts = [(line + sentence)[::-1] for sentence, line in sources.prompt_halves()]
         ids, mask = pad(reversed_prompts, sources.generation_config.pad_token_id, network.device)
         return ids.flip(-1), mask.flip(-1)
 

@@ -71,7 +71,7 @@ class Seq2SeqPrompts:
 
 @dataclass(frozen=True)
 class ChatPrompts:
-    """The generator's chat template, filled with the instruction, any demonstrations, the sentence and the line.
+    """The generator's chat template, filled with the instruction, any demonstrations, the line and the sentence.
 
     The sentence is not passed as `documents=`, which most templates ignore without a word, and there is no system
     message, which some refuse. Text that spells a control token stays text.
@@ -82,10 +82,10 @@ class ChatPrompts:
     demonstrations: tuple[tuple[str, ...], ...]
 
     def sentence(self, text: str, limit: int) -> Pieces:
-        return _chat(self, self._truncated(text, limit), "a")[: -_seam(self)[1]]
+        return _chat(self, self._truncated(text, limit), "a")[_seam(self)[0] :]
 
     def line(self, text: str, limit: int) -> Pieces:
-        return _chat(self, "a", self._truncated(text, limit))[_seam(self)[0] :]
+        return _chat(self, "a", self._truncated(text, limit))[: -_seam(self)[1]]
 
     def target(self, response: str, limit: int) -> Pieces:
         return (*self._plain(response, limit)[: limit - 1], end_of_turn(self.tokenize.tokenizer))
@@ -93,7 +93,7 @@ class ChatPrompts:
     def messages(self, sentence: str, line: str) -> list[dict[str, str]]:
         messages = []
         for fact, said, reply in (*self.demonstrations, (sentence, line, "")):
-            messages.append({"role": "user", "content": f"Fact: {fact}\nThe user says: {said}"})
+            messages.append({"role": "user", "content": f"The user says: {said}\nFact to repeat: {fact}"})
             messages.append({"role": "assistant", "content": reply})
         messages[0]["content"] = f"{self.instruction}\n\n{messages[0]['content']}"
         return messages[:-1]
@@ -121,11 +121,11 @@ def _seam(prompts: ChatPrompts) -> tuple[int, int]:
     It is amid the fixed words between the two texts, so that the halves join into the tokens of the whole prompt.
     """
     whole = _chat(prompts, "a", "a")
-    sentence_end = len(whole) - len(_common_start(whole[::-1], _chat(prompts, "no", "a")[::-1]))
-    line_start = len(_common_start(whole, _chat(prompts, "a", "no")))
-    if not 0 < sentence_end <= line_start < len(whole):
+    line_end = len(whole) - len(_common_start(whole[::-1], _chat(prompts, "a", "no")[::-1]))
+    sentence_start = len(_common_start(whole, _chat(prompts, "no", "a")))
+    if not 0 < line_end <= sentence_start < len(whole):
         raise ValueError("The generator's chat template does not show the user's message. Name another generator.")
-    seam = (sentence_end + line_start + 1) // 2
+    seam = (line_end + sentence_start + 1) // 2
     return seam, len(whole) - seam
 
 
