@@ -28,7 +28,7 @@ def tiny_presets(skt_checkpoint, gnr_parts, tmp_path, monkeypatch):
     for family in DeepTypeModel, DeepTypeProcessor:
         family.from_parts(*parts).save_pretrained(tmp_path / "linker")
     folders = {"dialogue": skt_checkpoint, "qa": tmp_path / "qa", "linker": tmp_path / "linker"}
-    monkeypatch.setattr(loading, "merged_checkpoint", folders.get)
+    monkeypatch.setattr(loading, "merged_checkpoint", lambda name, **hub_options: folders[name])
 
 
 @pytest.mark.parametrize("size", ["tiny", pytest.param("real", marks=pytest.mark.hub)])

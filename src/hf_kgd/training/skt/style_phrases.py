@@ -18,7 +18,7 @@ from ...models.skt.words import stems
 
 logger = logging.getLogger(__name__)
 
-MIN_SOURCES = 2
+MIN_SOURCES = 3
 MIN_SHARE = 0.1  # of the sources
 MIN_SHARE_OF_CLAIM = 0.9  # for a sentence such as "No worries!", which might say something about a source
 
@@ -63,6 +63,7 @@ def find_style(turns: Sequence[Turn]) -> Style:
 
     >>> from hf_kgd.models.skt.dialogue_rows import Candidate
     >>> said = {"It snows.": "Ahoy! It snows, matey.", "Dogs bark.": "Ahoy! Dogs bark, matey.", "Hm.": "Wow! Hm."}
+    >>> said["It is late."] = "Ahoy! It is late, matey."
     >>> find_style([Turn("", (Candidate("", source),), reply) for source, reply in said.items()])
     Style(openings=['Ahoy!'], closings=[', matey.'])
     """
