@@ -12,6 +12,7 @@ train_data: linking/wiki-train.jsonl.gz
 validation_data: linking/wiki-validation.jsonl.gz
 
 # Our own choices.
+name_trust: 0.7  # Without it, the first steps go into learning that most yes/no axes nearly always say no.
 embedding_size: 200
 affix_size: 6
 dropout: 0.3

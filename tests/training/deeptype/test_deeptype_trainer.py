@@ -30,6 +30,7 @@ def test_with_every_option_the_prior_is_beaten(classifier, tmp_path):
     fitted, metrics = trainer.train().metrics, trainer.evaluate()
     assert metrics["eval_prior_accuracy"] < 50 and metrics["eval_accuracy"] > 90
     assert fitted["alpha"] == model.config.alpha != DeepTypeConfig().alpha
+    assert len(model.config.axis_weights) == 2 and 1.0 not in model.config.axis_weights
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
@@ -143,3 +144,9 @@ def test_a_window_that_the_encoder_cannot_read_is_refused(window, mend, tmp_path
 def test_label_smoothing_which_would_crash_the_run_is_refused(tmp_path):
     with pytest.raises(InputError, match="label_smoothing_factor"):
         DeepTypeTrainingArguments(str(tmp_path), label_smoothing_factor=0.1)
+
+
+@pytest.mark.parametrize("weights", [[1.0], [1.0, -1.0], [1.0, float("nan")]])
+def test_axis_weights_that_do_not_fit_the_axes_are_refused(weights, tmp_path):
+    with pytest.raises(ValueError, match="for each of 2 axes"):
+        make_parts("bilstm", tmp_path, axis_weights=weights)

@@ -6,6 +6,7 @@ recipe:
   paper:  # recipes/deeptype-paper.yaml
     hidden_size: 200
     num_layers: 2
+    name_trust: 0.7
     embedding_size: 200
     affix_size: 6
     dropout: 0.3
@@ -23,19 +24,19 @@ recipe:
     encoder: google/bert_uncased_L-2_H-128_A-2
     encoder_dropout: false
     window_tokens: 256
-    limit: 10000
-    validation_limit: 500
-    num_crops: 8000
+    limit: 40000
+    validation_limit: 2000
+    num_crops: 40000
     swap_rate: 0.6
     name_trust: 0.7
-    ranking_loss_weight: 6.0
+    ranking_loss_weight: 24.0  # The type loss is a sum over the axes, and would outweigh it.
     learning_rate: 5.0e-4
     head_learning_rate: 3.0e-3
     warmup_steps: 0.05
     per_device_train_batch_size: 32
     num_train_epochs: 1
     logging_steps: 100
-    save_steps: 100
+    save_steps: 300
     save_total_limit: 1
 
 data:

@@ -1,5 +1,6 @@
 """Settings of DeepType."""
 
+import math
 from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
@@ -19,6 +20,8 @@ class DeepTypeConfig(PreTrainedConfig):
         alpha: trust in each axis: its probability `p` counts as `1 - alpha + alpha * p`.
         beta: trust in all the axes together. At 0 the link prior alone decides.
         temperature: divides the classifier's logits. Training fits it, with `alpha` and `beta`, on validation data.
+        axis_weights: each axis's exponent in the product, where it then counts relative to its likeliest label. New
+            models start at 1, and training fits them too. `None` is the plain product, which suits only a few axes.
         untyped_fit: how well a candidate without types fits, as a share of the best fit that any types could have.
         untyped_swing: the context moves its odds against the typed candidates by at most this factor, either way.
         mention_threshold: in plain text, the least probability of being a link at which an anchor is a mention.
@@ -50,6 +53,7 @@ class DeepTypeConfig(PreTrainedConfig):
     alpha: float = 0.99
     beta: float = 0.999
     temperature: float = 1.0
+    axis_weights: list[float] | None = None
     untyped_fit: float = 0.05
     untyped_swing: float = 20.0
     mention_threshold: float = 0.3
@@ -86,4 +90,6 @@ class DeepTypeConfig(PreTrainedConfig):
             if not getattr(self, name) >= minimum:
                 raise ValueError(f"{name} must be at least {minimum}, not {getattr(self, name)}.")
         if self.type_system is not None:
-            TypeSystem(self.type_system)
+            axes, given = len(TypeSystem(self.type_system).axes), self.axis_weights
+            if given is not None and (len(given) != axes or not all(0 <= weight < math.inf for weight in given)):
+                raise ValueError(f"axis_weights needs a number of at least 0 for each of {axes} axes, not {given}.")

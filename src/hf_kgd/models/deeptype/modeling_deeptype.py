@@ -32,7 +32,7 @@ class DeepTypeOutput(ModelOutput):
     Attributes:
         loss: where there are labels.
         logits: `(mentions, labels)`, the labels of all axes side by side.
-        evidence: `(mentions, labels)`, their smoothed log-probabilities.
+        evidence: `(mentions, labels)`, the logarithm of each one's factor in the product over the axes.
         log_probs: `(candidates,)`, each among its mention's.
         mention_probs: `(mentions,)`, how likely it is that a link covers just this span.
         losses: `(3,)`, the terms of `loss`: means over the typed mentions, the gold candidates and the tagged tokens.
@@ -87,6 +87,7 @@ class DeepTypeModel(PreTrainedModel):
     @classmethod
     def from_parts(cls, type_system: dict[str, Any], encoder: str | None = None, **settings: Any) -> "DeepTypeModel":
         """An untrained classifier on an encoder, a Hub id or a folder. Without one it is the paper's BiLSTM."""
+        settings.setdefault("axis_weights", [1.0] * len(TypeSystem(type_system).axes))
         if encoder is None:
             return cls(DeepTypeConfig(type_system=type_system, **settings)).eval()
         pretrained = AutoModel.from_pretrained(encoder, use_safetensors=True, dtype="float32")
@@ -184,7 +185,8 @@ class DeepTypeModel(PreTrainedModel):
             with_name = logits if name_log_prior is None else logits + name_log_prior
             losses[0] = self._type_loss(with_name, labels[mention_mask])
             if gold_candidates is not None and self.config.ranking_loss_weight:
-                ranked = rank(logits, self.label_axes, candidates, Smoothing(temperature=self.config.temperature))
+                unsmoothed = Smoothing(temperature=self.config.temperature, axis_weights=self.config.axis_weights)
+                ranked = rank(logits, self.label_axes, candidates, unsmoothed)
                 losses[1] = -self.config.ranking_loss_weight * _mean(ranked[gold_candidates])
             if token_tags is not None:
                 tagged = token_tags != NO_LABEL

@@ -3,6 +3,7 @@
 All candidates of all mentions lie in one flat list, as do all labels of all axes, so nothing is padded.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -25,6 +26,7 @@ class Smoothing(NamedTuple):
     temperature: float | Tensor = 1.0
     untyped_fit: float = 1.0
     untyped_swing: float = 1.0
+    axis_weights: Sequence[float] | Tensor | None = None
 
 
 def group_max(values: Tensor, groups: Tensor, count: int) -> Tensor:
@@ -57,13 +59,28 @@ def smooth(log_probs: Tensor, trust: float | Tensor) -> Tensor:
 
 
 def label_evidence(logits: Tensor, label_axes: Tensor, smoothing: Smoothing) -> Tensor:
-    """`(mentions, labels)`: the smoothed log-probability of each label on its axis."""
-    log_probs = group_log_softmax(logits / smoothing.temperature, label_axes, int(label_axes[-1]) + 1)
-    return smooth(log_probs, smoothing.alpha)
+    """`(mentions, labels)`: the logarithm of each label's factor in the product over the axes.
+
+    The plain factor is the smoothed probability. A product of dozens of those sinks below `1 - beta` for every
+    candidate, and the prior alone decides. So with `axis_weights` it is taken relative to the axis's likeliest label,
+    and raised to the axis's weight, which is low where other axes repeat its evidence.
+
+    >>> logits, label_axes = torch.tensor([[0.2, 0.8]]).log(), torch.tensor([0, 0])
+    >>> label_evidence(logits, label_axes, Smoothing(axis_weights=[0.5])).exp()
+    tensor([[0.5000, 1.0000]])
+    """
+    axes = int(label_axes[-1]) + 1
+    evidence = smooth(group_log_softmax(logits / smoothing.temperature, label_axes, axes), smoothing.alpha)
+    if smoothing.axis_weights is None:
+        return evidence
+    weights = torch.as_tensor(smoothing.axis_weights, dtype=evidence.dtype, device=evidence.device)
+    return weights[label_axes] * (evidence - group_max(evidence, label_axes, axes)[:, label_axes])
 
 
 def rank(logits: Tensor, label_axes: Tensor, candidates: Candidates, smoothing: Smoothing) -> Tensor:
     """Each candidate's log-probability: `prior * (1 - beta + beta * product(1 - alpha + alpha * p_axis))`, normalised.
+
+    `label_evidence` says how `axis_weights` change the product's factors.
 
     Args:
         logits: `(mentions, labels)`, from the classifier.

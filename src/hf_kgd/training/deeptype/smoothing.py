@@ -1,6 +1,6 @@
 """Fitting the smoothing of the type probabilities on validation data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -11,38 +11,47 @@ from transformers import BatchFeature
 from ...models.deeptype.ranking import Candidates, Smoothing, rank
 from ...models.registry import DeepTypeModel, DeepTypeProcessor
 
-MAX_MENTIONS = 20_000  # Plenty for three numbers.
-_STEPS = 80
+MAX_MENTIONS = 20_000  # Plenty for a few dozen numbers.
+_STEPS = 50
 _BATCH_ROWS = 8
+_WEIGHT_SPREAD = 0.5  # the prior's standard deviation of a log-weight: an axis that few mentions test stays near 1
+_MAX_LOG_ODDS = 12  # 32 bits still tell such a trust from 1.
 
 
 def fit_smoothing(
     logits: Tensor, label_axes: Tensor, candidates: Candidates, golds: Tensor, start: Smoothing
 ) -> Smoothing:
-    """The alpha, beta and temperature under which the candidates at `golds` are likeliest."""
-    free = torch.tensor([4.0, 6.0, 0.0], dtype=torch.float64, requires_grad=True)
+    """The likeliest alpha, beta, temperature and axis weights, given that the candidates at `golds` are right."""
+    log_odds = torch.tensor([4.0, 6.0], requires_grad=True)
+    log_temperature = torch.zeros((), requires_grad=True)
+    log_weights = torch.zeros(int(label_axes[-1]) + 1, requires_grad=True)
 
-    def smoothing() -> Smoothing:
-        alpha, beta = free[:2].sigmoid()
-        return start._replace(alpha=alpha, beta=beta, temperature=free[2].clamp(-1, 2).exp().float())
+    def fitted() -> dict[str, Any]:
+        alpha, beta = log_odds.clamp(max=_MAX_LOG_ODDS).sigmoid()
+        temperature = log_temperature.clamp(-1, 2).exp()
+        return {"alpha": alpha, "beta": beta, "temperature": temperature, "axis_weights": log_weights.exp()}
 
-    optimizer = torch.optim.Rprop([free], lr=0.1, step_sizes=(1e-4, 0.25))
+    optimizer = torch.optim.Rprop([log_odds, log_temperature, log_weights], lr=0.1, step_sizes=(1e-4, 0.25))
     with torch.enable_grad():
         for _ in range(_STEPS):
             optimizer.zero_grad()
-            (-rank(logits, label_axes, candidates, smoothing())[golds].mean()).backward()
+            likelihood = rank(logits, label_axes, candidates, start._replace(**fitted()))[golds].sum()
+            ((log_weights / _WEIGHT_SPREAD).square().sum() / 2 - likelihood).backward()
             optimizer.step()
-    with torch.no_grad():
-        return Smoothing(*map(float, smoothing()))
+    return start._replace(**{name: value.tolist() for name, value in fitted().items()})
 
 
 @torch.no_grad()
 def calibrate(
     model: DeepTypeModel, processor: DeepTypeProcessor, rows: Sequence[Mapping[str, Any]], progress: bool = True
 ) -> dict[str, float]:
-    """Fit the model's smoothing to the mentions whose gold has a rival, and return it. Without any, nothing changes."""
+    """Fit the model's smoothing and axis weights to the mentions whose gold has a rival, and return the smoothing.
+
+    Without any such mention, nothing changes.
+    """
     parts: list[tuple[Tensor, ...]] = []
     mentions = 0
+    rows = sorted(_first_rows(rows), key=lambda row: len(row["text"]))  # Batches then need little padding.
     for start in tqdm(range(0, len(rows), _BATCH_ROWS), "Fitting", disable=not progress, delay=2, leave=False):
         batch = rows[start : start + _BATCH_ROWS]
         passages = processor.prepare(batch)
@@ -56,12 +65,20 @@ def calibrate(
         ]
         own = inputs["candidate_mentions"] + mentions, inputs["candidate_log_prior"], inputs["candidate_types"]
         parts.append((logits, torch.tensor(is_gold, dtype=torch.bool), *own))
-        if (mentions := mentions + len(logits)) >= MAX_MENTIONS:
-            break
+        mentions += len(logits)
     if not any(part[1].any() for part in parts):
         return {}
     logits, golds, *fields = map(torch.cat, zip(*parts, strict=True))
     fitted = fit_smoothing(logits, model.label_axes.cpu(), Candidates(*fields), golds, model.smoothing)
     values = {name: getattr(fitted, name) for name in ("alpha", "beta", "temperature")}
-    model.config.update(values)
+    model.config.update({**values, "axis_weights": fitted.axis_weights})
     return values
+
+
+def _first_rows(rows: Sequence[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
+    mentions = 0
+    for row in rows:
+        if mentions >= MAX_MENTIONS:
+            return
+        mentions += len(row["mentions"])
+        yield row

@@ -25,7 +25,7 @@ from .trainer import DeepTypeTrainer
 
 logger = logging.getLogger(__name__)
 
-_CONFIG_KEYS = config_keys(DeepTypeConfig, "encoder_config", "type_system")
+_CONFIG_KEYS = config_keys(DeepTypeConfig, "encoder_config", "type_system", "axis_weights", "num_buckets")
 _SHAPE_KEYS = {"encoder", "type_system", "vocab_size", "embedding_size", "affix_size", "hidden_size", "num_layers"}
 _SHAPE_KEYS |= {"dropout"}
 
