@@ -166,6 +166,7 @@ def test_the_formats_page_has_each_version():
         "unrated chats": "serving.ratings.open_chats",
     }
     versions = {name: str(import_module(f"hf_kgd.{home}").FORMAT_VERSION) for name, home in homes.items()}
+    [versions["the page's talk"]] = re.findall(r"VERSION = (\d+);", read("src/hf_kgd/serving/page/scripts/memory.js"))
     assert dict(re.findall(r"(?m)^\| ([^|]+) \| (\d+) \|", read("docs/formats.md"))) == versions
 
 
