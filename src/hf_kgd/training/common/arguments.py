@@ -40,7 +40,8 @@ class BaseTrainingArguments(TrainingArguments):
     def _converted(cls, args: TrainingArguments) -> Self:
         given = {key.name: getattr(args, key.name) for key in fields(args) if key.init}
         own = cls(**{key.name: given.pop(key.name) for key in fields(cls) if key.name in given})
-        vars(own).update(given)  # the fields of the caller's own subclass
+        for name, value in given.items():  # the fields of the caller's own subclass
+            setattr(own, name, value)
         return own
 
     def __post_init__(self) -> None:

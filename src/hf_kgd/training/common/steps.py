@@ -91,7 +91,7 @@ class StepLoader(DataLoader):
         args = sampler.args
         super().__init__(
             _PassThrough(len(sampler.examples) if has_length(sampler.examples) else 0),
-            batch_sampler=sampler,  # type: ignore[arg-type]
+            batch_sampler=sampler,
             collate_fn=collate,
             num_workers=args.dataloader_num_workers,
             pin_memory=args.dataloader_pin_memory,

@@ -99,9 +99,8 @@ class BaseTrainer(Trainer):
         return model
 
     def _training_examples(self, rows: Iterable[Any]) -> Any:
-        check, make = self.check_rows, self.make_examples
-        if self.collates_rows:
-            check, make = self._checked_originals, list
+        check = self._checked_originals if self.collates_rows else self.check_rows
+        make: Any = list if self.collates_rows else self.make_examples
         return training_examples(
             rows, partial(check, name="train_dataset"), make, self.args, self.needs_all_rows(), self.no_examples_message
         )

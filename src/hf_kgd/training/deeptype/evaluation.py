@@ -1,7 +1,7 @@
 """Linking a data set's mentions, and scoring the links beside the prior's and the type oracle's."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tqdm import tqdm
@@ -20,7 +20,6 @@ def predict(
     rows: Sequence[Row],
     batch_size: int = 8,
     progress: bool = True,
-    on_batch: Callable[[], None] | None = None,
 ) -> list[dict]:
     """A record per mention: its row's `id`, the pipeline's result, the `gold`, and what `prior` and `oracle` choose."""
     records: dict[int, list[dict]] = {}
@@ -39,8 +38,6 @@ def predict(
                 oracle = next((option.entity for option in options if option.labels == labels[gold]), prior)
                 known = {"gold": gold, "prior": prior, "oracle": oracle, "gold_has_types": labels[gold] is not None}
                 records[number].append({"id": row["id"], **result, **known})
-        if on_batch:
-            on_batch()
     return [record for number in range(len(rows)) for record in records[number]]
 
 

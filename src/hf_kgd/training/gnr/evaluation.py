@@ -1,6 +1,6 @@
 """Answering a data set's questions, and scoring the answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tqdm import tqdm
@@ -31,14 +31,11 @@ def predict(
     may_abstain: bool,
     batch_size: int = 8,
     progress: bool = True,
-    on_batch: Callable[[], None] | None = None,
 ) -> list[dict[str, Any]]:
     """Each row's `id` and best answer, which is empty only if the model `may_abstain` and has learned to."""
     answers, may_abstain = [], may_abstain and pipe.model.config.can_abstain
     for start in tqdm(range(0, len(rows), batch_size), "Answering", disable=not progress, delay=2, leave=False):
         answers += pipe(rows[start : start + batch_size], batch_size=batch_size, handle_impossible_answer=may_abstain)
-        if on_batch:
-            on_batch()
     return [{"id": row["id"], **answer} for row, answer in zip(rows, answers, strict=True)]
 
 

@@ -1,7 +1,7 @@
 """SKT's predictions for every turn of some dialogues, and their scores."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -41,12 +41,8 @@ def predict(
     perplexity: bool = True,
     generate: bool = True,
     progress: bool = True,
-    on_batch: Callable[[], None] | None = None,
 ) -> list[Prediction]:
-    """One prediction per turn, in order. Each sees the earlier replies, and neither its own nor any label.
-
-    `on_batch` is called after each batch, of choices and then of replies.
-    """
+    """One prediction per turn, in order. Each sees the earlier replies, and neither its own nor any label."""
     model.eval()
     predictions = []
     for start in tqdm(range(0, len(dialogues), batch_size), "Selecting", disable=not progress, delay=2, leave=False):
@@ -55,8 +51,6 @@ def predict(
         scores, places = (values.tolist() for values in logits.softmax(-1).max(-1))
         for b, dialogue in enumerate(part):
             predictions += [Prediction(dialogue[: t + 1], places[b][t] - 1, scores[b][t]) for t in range(len(dialogue))]
-        if on_batch:
-            on_batch()
 
     by_length = sorted(predictions, key=lambda p: 0 if p.index == NO_KNOWLEDGE else len(p.turn.knowledge[p.index].text))
     starts = range(0, len(by_length) if perplexity or generate else 0, _REPLIES_PER_BATCH)
@@ -68,8 +62,6 @@ def predict(
             replies = write_replies(model, processor, *choices_of(group))
             for prediction, reply in zip(group, replies, strict=True):
                 prediction.response = reply
-        if on_batch:
-            on_batch()
     return predictions
 
 
