@@ -33,10 +33,20 @@ function blockNode({ kind, depth = 0, runs = [], columns = [], rows = [] }, mark
   if (kind === "heading") return element(`h${Math.min(3 + depth, 6)}`, { dir: "auto" }, inline(runs));
   if (kind !== "table") return element(BLOCK_TAGS[kind], { dir: kind !== "item" && "auto" }, inline(runs));
   const header = columns.map((name) => element(name ? "th" : "td", { scope: name && "col" }, name));
-  const body = rows.map((cells) => element("tr", {}, cells.map((cell) => element("td", {}, inline(cell)))));
+  const body = rows.map((cells) =>
+    element(
+      "tr",
+      {},
+      cells.map((cell) => element("td", {}, inline(cell))),
+    ),
+  );
   const head = header.length > 0 && element("thead", {}, element("tr", {}, header));
   // A wide one scrolls, also by keyboard.
-  return element("div", { class: "table", dir: "auto", tabindex: "0" }, element("table", {}, head, element("tbody", {}, body)));
+  return element(
+    "div",
+    { class: "table", dir: "auto", tabindex: "0" },
+    element("table", {}, head, element("tbody", {}, body)),
+  );
 }
 
 function runNodes({ text, start, end, style }, marks) {

@@ -15,7 +15,9 @@ export const pageUnit = (path) => (/\.pptx$/i.test(path) ? "Slide" : "Page");
  * {kind, start, end}. Where marks overlap, the first wins.
  */
 export function sourceTarget(id, { sources, answer }) {
-  const mark = (kind) => ({ start, end }) => ({ kind, start, end });
+  const mark =
+    (kind) =>
+    ({ start, end }) => ({ kind, start, end });
   const marks = [...(answer ? [answer] : []).map(mark("answer")), ...sources.map(mark("source"))];
   return { key: id, path: sources[0].path, page: answer?.page ?? sources[0].page, quote: sources[0], marks };
 }

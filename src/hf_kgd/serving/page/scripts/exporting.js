@@ -7,7 +7,9 @@ export function withCitation({ response, sources }) {
 }
 
 export function saveTalk(entries) {
-  const file = new Blob([`# A talk with hf-kgd\n\n${entries.map(asMarkdown).join("\n\n")}\n`], { type: "text/markdown" });
+  const file = new Blob([`# A talk with hf-kgd\n\n${entries.map(asMarkdown).join("\n\n")}\n`], {
+    type: "text/markdown",
+  });
   const href = URL.createObjectURL(file);
   element("a", { href, download: "talk.md" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -25,7 +27,11 @@ function asMarkdown({ note, question, reply, error }) {
 
 /** Indentation, as of code, survives only in a fence, which must be longer than any run of backticks inside it. */
 function paragraph(text) {
-  if (!/^[ \t]/m.test(text)) return text.split(/[\r\n]+/).map(escaped).join("  \n");
+  if (!/^[ \t]/m.test(text))
+    return text
+      .split(/[\r\n]+/)
+      .map(escaped)
+      .join("  \n");
   const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   return `${fence}text\n${text}\n${fence}`;
 }

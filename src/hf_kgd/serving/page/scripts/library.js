@@ -41,7 +41,12 @@ function show(listing) {
     !total && filter.value && element("p", {}, "No name has that in it."),
     isOwn && !status.sample && element("p", {}, "While you have files here, questions are about them alone."),
     skipped.length > 0 &&
-      element("details", {}, element("summary", {}, "Files left out"), skipped.map((why) => element("p", {}, why))),
+      element(
+        "details",
+        {},
+        element("summary", {}, "Files left out"),
+        skipped.map((why) => element("p", {}, why)),
+      ),
   ];
   find("#documents .remarks").replaceChildren(...remarks.filter(Boolean));
   markOpened();
@@ -56,7 +61,11 @@ function item({ path, uploaded, size, warning }) {
     {},
     button(
       { class: "open", "data-path": path, onclick: () => visit({ path }) },
-      element("bdi", { class: "name" }, name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")])),
+      element(
+        "bdi",
+        { class: "name" },
+        name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]),
+      ),
       element("small", {}, element("span", { class: "format" }, format), uploaded ? inUnits(size) : folder),
     ),
     uploaded && button({ class: "remove", "aria-label": `Remove ${path}`, onclick: () => remove([path]) }, "✕"),

@@ -8,7 +8,10 @@ export async function pictureOf({ path, page: cited, marks = [] }, page) {
     api.picture(path, page),
     ...sought.map(({ start, end }) => api.marks(path, page, start, end)),
   ]);
-  const image = element("img", { src: URL.createObjectURL(png), alt: `Page ${page}. The Text button shows its words.` });
+  const image = element("img", {
+    src: URL.createObjectURL(png),
+    alt: `Page ${page}. The Text button shows its words.`,
+  });
   await image.decode();
   URL.revokeObjectURL(image.src);
   const boxes = found.flatMap((own, place) => own.boxes.map((box) => overlay(marks[place].kind, box)));

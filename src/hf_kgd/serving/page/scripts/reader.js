@@ -42,8 +42,10 @@ export function markOpened() {
 async function show() {
   const isPdf = /\.pdf$/i.test(target?.path);
   const request = (latest = contentOf(target, isPdf && mode === "picture"));
+  desk.ariaBusy = true;
   const content = await request;
   if (request !== latest) return;
+  desk.ariaBusy = null;
   pages = content.pages ?? 0;
   find("#reader header").hidden = !target;
   find("#reader h2").textContent = target?.path ?? "";
@@ -73,7 +75,9 @@ async function contentOf(wanted, asPicture) {
 
 function fallback(cause, quote) {
   const remark = element("p", { class: "remark fallback" }, cause, quote && " This is what the reply quoted.");
-  return { nodes: quote ? [remark, element("div", { class: "sheet" }, element("p", { dir: "auto" }, quote.text))] : [remark] };
+  return {
+    nodes: quote ? [remark, element("div", { class: "sheet" }, element("p", { dir: "auto" }, quote.text))] : [remark],
+  };
 }
 
 /** A hidden pane cannot scroll, so this waits for its view. */

@@ -63,10 +63,17 @@ function response({ response: whole, answer, passages: [first] }) {
     const around = answer && text.split(answer.text).length === 2 ? piece.split(answer.text) : [piece];
     return around.length === 2 ? [around[0], element("mark", {}, answer.text), around[1]] : [piece];
   };
-  const pieces = text.split(CODE_LINES).flatMap((piece, place) =>
-    place % 2 ? element("pre", { dir: "ltr" }, stressed(piece.replace(/^ {4}/gm, ""))) : stressed(piece),
+  const pieces = text
+    .split(CODE_LINES)
+    .flatMap((piece, place) =>
+      place % 2 ? element("pre", { dir: "ltr" }, stressed(piece.replace(/^ {4}/gm, ""))) : stressed(piece),
+    );
+  return element(
+    "div",
+    { class: "response", dir: "auto" },
+    text !== whole && element("small", {}, trail.trim()),
+    pieces,
   );
-  return element("div", { class: "response", dir: "auto" }, text !== whole && element("small", {}, trail.trim()), pieces);
 }
 
 function opener(target, attributes, ...children) {
@@ -86,7 +93,10 @@ function evidence(id, reply) {
       placeOf(source).flatMap((part) => [" · ", element("bdi", {}, part)]),
     ),
     element("span", { class: "confidence", title: "The chance that this passage answers" }, `${percent}% sure`),
-    button({ class: "copy", title: "Copy the reply with its citation", onclick: (event) => copy(event, reply) }, "Copy"),
+    button(
+      { class: "copy", title: "Copy the reply with its citation", onclick: (event) => copy(event, reply) },
+      "Copy",
+    ),
   );
 }
 

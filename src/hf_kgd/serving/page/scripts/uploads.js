@@ -42,7 +42,8 @@ function add(file, encoding = "") {
 
 async function bytesOf(file) {
   const limit = status?.limits.bytes ?? Infinity;
-  if (file.size > limit) throw new Error(`${file.name} is past the limit of ${limit / 1e6} MB. Name it to hf-kgd serve.`);
+  if (file.size > limit)
+    throw new Error(`${file.name} is past the limit of ${limit / 1e6} MB. Name it to hf-kgd serve.`);
   return file.arrayBuffer().catch(() => {
     throw new Error(`${file.name} cannot be opened. If it is a folder, drop the files in it.`);
   });
@@ -81,7 +82,13 @@ export function followServer() {
   notify(message, { key: "lost", onDismiss: () => remember({ lost: [] }) });
 }
 
-document.body.append(element("datalist", { id: "encodings" }, ENCODINGS.map((value) => element("option", { value }))));
+document.body.append(
+  element(
+    "datalist",
+    { id: "encodings" },
+    ENCODINGS.map((value) => element("option", { value })),
+  ),
+);
 find("#clear").addEventListener("click", () => remove(memory.uploads, api.clear));
 
 picker.addEventListener("change", () => {
