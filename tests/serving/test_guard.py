@@ -1,3 +1,5 @@
+import asyncio
+import threading
 from http.client import HTTPConnection
 
 import pytest
@@ -67,6 +69,22 @@ def test_a_body_past_its_limit_is_refused_whether_or_not_it_declares_a_length(fe
     chunks = [b" " * MAX_BODY_BYTES, b"{}"]
     assert fetch("/json", iter(chunks)).status == 413
     assert fetch("/large", iter(chunks)).text == str(MAX_BODY_BYTES + 2)
+
+
+def test_a_request_that_waits_when_the_server_stops_is_told_so(running, monkeypatch):
+    monkeypatch.setattr("hf_kgd.serving.server.GRACE_SECONDS", 0)
+    app, arrived = FastAPI(), threading.Event()
+
+    @app.get("/")
+    async def wait() -> None:
+        arrived.set()
+        await asyncio.Event().wait()
+
+    with running(app) as address:
+        (connection := HTTPConnection(address.removeprefix("http://"), timeout=60)).request("GET", "/")
+        assert arrived.wait(60)
+    assert connection.getresponse().status == 503
+    connection.close()
 
 
 def test_only_the_pages_own_files_are_served(fetch):

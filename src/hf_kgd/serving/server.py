@@ -1,20 +1,24 @@
 """Runs an app behind the guard, where only this computer can reach it."""
 
+import asyncio
 import os
 import signal
 import socket
 import sys
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..errors import InputError
 from .guard import Guard
 
 ADDRESS = "127.0.0.1"
+GRACE_SECONDS = 2  # for the requests that are open when the server stops
 # For `FastAPI(telemetry=...)`. Variables meant for other apps would have it report requests to another host.
 NO_TELEMETRY: Any = dict.fromkeys(("auto_configure", "tracing", "metrics", "logs"), False)
 
@@ -42,9 +46,11 @@ class Server(uvicorn.Server):
     """
 
     def __init__(self, app: ASGIApp, body_limits: Mapping[str, int] | None = None) -> None:
-        guarded = Guard(app, body_limits)
+        guarded = Guard(_cancellable(app), body_limits)
         super().__init__(
-            uvicorn.Config(guarded, ws="none", proxy_headers=False, log_level="warning", timeout_graceful_shutdown=3)
+            uvicorn.Config(
+                guarded, ws="none", proxy_headers=False, log_level="warning", timeout_graceful_shutdown=GRACE_SECONDS
+            )
         )
 
     def serve_on(self, listener: socket.socket) -> None:
@@ -52,3 +58,18 @@ class Server(uvicorn.Server):
             signal.signal(signal.SIGHUP, self.handle_exit)  # The app cleans up when its terminal is closed, too.
         print(f"Open {url_of(listener)} in a browser. Ctrl-C stops it.", file=sys.stderr)
         self.run([listener])
+
+
+def _cancellable(app: ASGIApp) -> ASGIApp:
+    """A request that still waits when the server stops gets a 503, and the terminal gets no traceback."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await app(scope, receive, send)
+        except asyncio.CancelledError:
+            if scope["type"] != "http":
+                raise
+            with suppress(RuntimeError):  # Its own response may have begun.
+                await JSONResponse({"detail": "The server was stopped."}, 503)(scope, receive, send)
+
+    return answer

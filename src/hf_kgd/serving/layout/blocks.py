@@ -26,12 +26,12 @@ _ITEM_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})*[.)]?(?=\s)|\(?[a-z]{1,4}\)(?=\
 class Block(BaseModel):
     kind: Literal["heading", "paragraph", "quote", "item", "code", "table"]
     start: int
-    page: int | None = Field(None, description="The page or slide on which it starts.")
-    depth: int = Field(0, description="How many headings a heading stands under, or how many items another block does.")
-    marker: str = Field("", description="An item's number or letter. A bullet has none.")
+    page: int | None = Field(default=None, description="The page or slide on which it starts.")
+    depth: int = Field(default=0, description="How many headings stand above a heading, or items above a block.")
+    marker: str = Field(default="", description="An item's number or letter. A bullet has none.")
     runs: list[Run] = []
-    columns: list[str] = Field([], description="A table's header, if it has one.")
-    rows: list[list[list[Run]]] = Field([], description="A table's rows, their cells, and each cell's runs.")
+    columns: list[str] = Field(default=[], description="A table's header, if it has one.")
+    rows: list[list[list[Run]]] = Field(default=[], description="A table's rows, their cells, and each cell's runs.")
 
 
 class Part(BaseModel):
