@@ -1,3 +1,4 @@
+import re
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
@@ -63,7 +64,8 @@ def visit(browser):
     def visit(address, **options):
         contexts.append(context := browser.new_context(**options))
         context.set_default_timeout(TIMEOUT)
-        context.route(lambda url: urlsplit(url.removeprefix("blob:")).netloc != urlsplit(address).netloc, stop)
+        # A pattern is matched by the driver, where a function would bring each request through Python.
+        context.route(re.compile(rf"^(?!(blob:)?http://{re.escape(urlsplit(address).netloc)}/)"), stop)
         context.on("weberror", lambda fault: faults.append(fault.error))
         context.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page = context.new_page()
