@@ -56,6 +56,16 @@ def test_attentions_and_hidden_states_change_no_result(skt_parts, settings):
     assert model.decoder.config._attn_implementation == before
 
 
+def test_the_config_can_ask_for_attentions(skt_parts, tmp_path):
+    model, processor = build(skt_parts)
+    model.config.output_attentions = True
+    model.save_pretrained(tmp_path)
+    for asked in model, hf_kgd.SKTModel.from_pretrained(tmp_path):
+        output = asked(**processor(random_rows(1)))
+        assert (len(output.attentions), len(output.decoder_attentions), len(output.cross_attentions)) == (1, 2, 2)
+        assert asked(**processor(random_rows(1)), output_attentions=False).attentions is None
+
+
 @pytest.mark.parametrize("kind", ["options", "chat"])
 def test_a_plain_trainer_joins_uneven_batches_and_leaves_the_special_tokens(skt_parts, kind, tmp_path):
     (model, processor), rows = build(skt_parts, kind), random_rows(5)

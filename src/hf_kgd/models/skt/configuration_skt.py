@@ -95,6 +95,17 @@ class SKTConfig(PreTrainedConfig):
 
     format_version: int = FORMAT_VERSION
 
+    @property
+    def output_attentions(self) -> bool:
+        return self._output_attentions
+
+    @output_attentions.setter
+    def output_attentions(self, value: bool) -> None:
+        """transformers refuses this unless attention is eager. Ours is in the parts, which `forward` switches."""
+        if value:
+            self._attn_implementation = {"": "eager"}
+        self._output_attentions = value
+
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:
             raise ValueError(

@@ -58,6 +58,7 @@ def stack_config(config: SKTConfig) -> PegasusConfig:
         scale_embedding=True,
         tie_word_embeddings=False,
         forced_eos_token_id=None,
+        attn_implementation="eager" if config._attn_implementation == "eager" else None,
     )
 
 
