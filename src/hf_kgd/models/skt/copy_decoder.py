@@ -111,7 +111,9 @@ class CopyDecoder(PreTrainedModel, GenerationMixin):
     ) -> Seq2SeqLMOutput:
         """The output's `logits`, (batch, length, vocabulary), are log-probabilities."""
         memory = encoder_outputs.last_hidden_state
-        options = {name: kwargs[name] for name in ("output_hidden_states", "output_attentions") if name in kwargs}
+        options = {
+            name: value for name, value in kwargs.items() if name in ("output_hidden_states", "output_attentions")
+        }
         options |= {"cache": cache, "use_cache": use_cache}
         decoded = self._decode(embed(decoder_input_ids), memory, attention_mask, **options)  # (9), h
         generated = self.output(decoded.last_hidden_state).float().softmax(-1)  # (10), p_gen

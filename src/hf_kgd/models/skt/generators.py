@@ -81,7 +81,8 @@ class Generator(ABC):
         ends = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
         padding = ends[0] if own.pad_token_id is None else own.pad_token_id
         for name, token in {"bos_token_id": None, "eos_token_id": own.eos_token_id, "pad_token_id": padding}.items():
-            if vars(self.config).pop(name, None) is not None:
+            if getattr(self.config, name, None) is not None:
+                delattr(self.config, name)
                 setattr(generation_config, name, token)
 
     def output_layer(self, network: PreTrainedModel) -> nn.Linear | None:

@@ -202,11 +202,11 @@ class SKTModel(PreTrainedModel, GenerationMixin):
 
     def replace_generator(self, generator: str) -> None:
         """Reply with this pretrained checkpoint from now on. The processor has a method of the same name."""
-        network, settings = load_generator(generator).to(self.device, self.dtype), self.generation_config
+        network = load_generator(generator).to(self.device, self.dtype)
         self.config.generator_config = network.config
         self._build_generator(network)
-        vars(settings).update(self.generator.initialize(network, AutoTokenizer.from_pretrained(generator)))
-        self.generation_config = settings
+        for name, token in self.generator.initialize(network, AutoTokenizer.from_pretrained(generator)).items():
+            setattr(self.generation_config, name, token)
 
     def _build_generator(self, pretrained: PreTrainedModel | None) -> None:
         self.generator = generator_for(self.config)
