@@ -60,7 +60,7 @@ def test_an_interrupted_merge_leaves_nothing_and_the_next_one_works(preset, monk
 
 def test_a_checkpoint_from_a_later_format_is_refused(preset):
     config = merging.merged_checkpoint("tiny") / "config.json"
-    config.write_text(json.dumps({**json.loads(config.read_text()), "format_version": 2}))
+    config.write_text(json.dumps({**json.loads(config.read_text()), "format_version": 99}))
     with pytest.raises(hf_kgd.InputError, match="Upgrade hf-kgd"):
         hf_kgd.load("tiny")
 

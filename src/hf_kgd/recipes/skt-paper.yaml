@@ -1,4 +1,4 @@
-# SKT as in Kim, Ahn and Kim (2020). Every option of SKTConfig is off. Meant for a GPU and all of Wizard of Wikipedia.
+# SKT as in Kim, Ahn and Kim (2020). Meant for a GPU and all of Wizard of Wikipedia.
 #   hf-kgd train skt-paper --train_data TRAIN --validation_data VALIDATION
 model_type: skt
 encoder: google-bert/bert-base-uncased
@@ -12,6 +12,12 @@ knowledge_smoothing: 0.1
 response_smoothing: 0.05
 max_utterance_length: 52
 max_knowledge_length: 34
+titles: true
+
+# Our departures, without which the selector barely learns: see docs/skt.md.
+normalize_vectors: true
+dot_product_weight: 20.0
+kl_moves_posterior: false
 
 objective: elbo
 max_turns: 5

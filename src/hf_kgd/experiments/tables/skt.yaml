@@ -5,6 +5,10 @@ unit: dialogue
 recipe:
   paper:  # recipes/skt-paper.yaml
     encoder: google-bert/bert-base-uncased
+    titles: true
+    normalize_vectors: true
+    dot_product_weight: 20.0
+    kl_moves_posterior: false
     max_turns: 5
     train_pool_size: 32
     learning_rate: 2.0e-5
@@ -76,7 +80,7 @@ runs:
   memnet:
     <<: &untrained
       encoder_type: transformer
-      paper: {learning_rate: 1.0e-3}
+      paper: {learning_rate: 1.0e-4, center_vectors: true}  # At a higher rate all vectors become one.
       small: {freeze_encoder: false, train_pool_size: 8}
     selector: memnet
     teacher_forcing: true

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _CHOICES = {
     "encoder_type": ("pretrained", "transformer", "gru"),
     "selector": ("sequential", "postks", "memnet", "none"),
@@ -34,13 +34,15 @@ class SKTConfig(PreTrainedConfig):
         reranker_config: A frozen cross-encoder with the encoder's vocabulary. Its score is one of the relations.
         rerank_top_k: How many candidates of a turn the reranker reads.
         freeze_encoder: Never train the encoder, so that each text is encoded once in a whole run.
-        normalize_vectors: Scale sentence vectors to length 1, as sentence encoders expect.
+        normalize_vectors: Scale sentence vectors to length 1. A new selector then starts by comparing their cosines.
+        center_vectors: Have the selector take each turn's vectors from the mean of its pool, at length 1.
         state_size: Width of the two GRUs. By default the encoder's.
         relation_size: Width of the networks that score how a candidate relates to the conversation. 0 is off.
         num_kinds: Kinds of talk, such as chit-chat and questions, that each get such a network for the prior.
-        dot_product_weight: Of equations 5 and 6 beside the relations. On few topics the dot products memorise them.
+        dot_product_weight: Of equations 5 and 6. Cosines need about 20, and beside relations far less than 1.
         selector_dropout: On the inputs of the prior and the posterior.
         kl_weight: Of the KL term.
+        kl_moves_posterior: Let that term's gradient reach the posterior, which it pulls towards an untrained prior.
         prior_loss_weight: Of a cross-entropy that trains the prior on the labels directly.
         quote_unsupported: Have the pipeline quote the source in place of a reply that drops, adds or changes a word.
         hedge_below: Have a reply to a question open with its doubt, if the choice's probability is under this.
@@ -81,12 +83,14 @@ class SKTConfig(PreTrainedConfig):
     rerank_top_k: int = 8
     freeze_encoder: bool = False
     normalize_vectors: bool = False
+    center_vectors: bool = False
     state_size: int | None = None
     relation_size: int = 0
     num_kinds: int = 1
     dot_product_weight: float = 1.0
     selector_dropout: float = 0.0
     kl_weight: float = 1.0
+    kl_moves_posterior: bool = True
     prior_loss_weight: float = 0.0
     quote_unsupported: bool = False
     hedge_below: float = 0.0
@@ -112,6 +116,7 @@ class SKTConfig(PreTrainedConfig):
                 f"This checkpoint has format {self.format_version}, and this hf-kgd reads up to {FORMAT_VERSION}. "
                 "Upgrade hf-kgd."
             )
+        self.format_version = FORMAT_VERSION  # Each field that an earlier format lacks is off by default.
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} is {getattr(self, name)!r}. Choose one of {', '.join(choices)}.")

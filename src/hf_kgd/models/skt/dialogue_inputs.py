@@ -67,7 +67,7 @@ def _parse(item: Any, documents: Any, is_item: bool = False) -> Dialogue:
 
 def _items(inputs: Any) -> Iterator[Any]:
     if isinstance(inputs, Mapping):
-        columns = {name: inputs[name] for name in ("turns", "messages", "documents") if name in inputs}
+        columns = {name: inputs[name] for name in ("topic", "turns", "messages", "documents") if name in inputs}
         return (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True))
     if isinstance(inputs, Dataset) and not isinstance(inputs, IterableDataset):
         return (inputs[index] for index in range(len(inputs)))  # type: ignore[arg-type]

@@ -1,7 +1,7 @@
 """The layout of a dialogue row, and the check that a caller's row has it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -27,12 +27,12 @@ class Turn:
     labels: tuple[int, ...] = ()
     references: tuple[str, ...] = ()
     kind: int | None = None  # of talk, where training knows it
+    topic: str = ""  # the dialogue's, in its first turn
 
     def narrowed_to(self, index: int) -> "Turn":
         """This turn with only the candidate at `index` in its pool, and that one as its label."""
-        if index == NO_KNOWLEDGE:
-            return Turn(self.user, (), self.response, (NO_KNOWLEDGE,), self.references)
-        return Turn(self.user, (self.knowledge[index],), self.response, (0,), self.references)
+        pool, label = ((), NO_KNOWLEDGE) if index == NO_KNOWLEDGE else ((self.knowledge[index],), 0)
+        return replace(self, knowledge=pool, labels=(label,), kind=None)
 
 
 Dialogue = tuple[Turn, ...]
@@ -61,7 +61,8 @@ def parse_dialogue(row: Row | Dialogue) -> Dialogue:
             parsed.append(_parse_turn(turn, is_last=number == len(turns)))
         except ValueError as error:
             raise ValueError(f"turn {number}: {error}") from None
-    return tuple(parsed)
+    topic = row.get("topic")
+    return replace(parsed[0], topic=topic if isinstance(topic, str) else ""), *parsed[1:]
 
 
 def _parse_turn(turn: Any, is_last: bool) -> Turn:

@@ -198,6 +198,7 @@ class SKTModel(PreTrainedModel, GenerationMixin):
         tokens = model.generator.initialize(model.decoder, AutoTokenizer.from_pretrained(generator or encoder))
         model.generation_config = GenerationConfig(**tokens, max_new_tokens=64)
         model.sentence_encoder.initialize(model.encoder)
+        model.selector.initialize()
         return model.eval()
 
     def replace_generator(self, generator: str) -> None:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,7 +10,7 @@ from transformers import AutoTokenizer, BatchFeature, PreTrainedTokenizerBase, P
 from transformers.utils import logging
 
 from .dialogue_inputs import dialogues_of
-from .dialogue_rows import Dialogue
+from .dialogue_rows import Dialogue, Turn
 from .encoding import pad
 from .losses import IGNORED
 from .pretrained_parts import load_generator_tokenizer
@@ -28,6 +28,22 @@ BATCH_KEYS = (
 )
 
 
+class _Text(NamedTuple):
+    text: str
+    is_knowledge: bool = False
+    title: str = ""  # a sentence's, or the topic before the first line. Only the encoder reads it.
+
+    @property
+    def for_encoder(self) -> str:
+        """
+        >>> _Text("It is tall.", True, "Skerrow").for_encoder, _Text("", title="Lighthouses").for_encoder
+        ('Skerrow: It is tall.', 'Lighthouses')
+        """
+        # A title may be half of a character, which only the texts are checked for.
+        title = self.title.strip().encode(errors="replace").decode()
+        return ": ".join(filter(None, (title, self.text)))
+
+
 class SKTProcessor(ProcessorMixin):
     """Prepares dialogue rows for `SKTModel`.
 
@@ -35,6 +51,7 @@ class SKTProcessor(ProcessorMixin):
         tokenizer: The encoder's.
         generator_tokenizer: The pretrained generator's. For the copy decoder it is the encoder's again.
         max_utterance_length, max_knowledge_length: In word pieces. Longer texts are truncated, with a warning.
+        titles: Have the encoder read the topic before the first line, and each title before its sentence.
         relations: Add the word features that a model with `relation_size` needs.
         prompts: Add the inputs of a pretrained generator.
         instruction: What a chat model is told to do with the sentence. `None` for any other generator.
@@ -51,10 +68,11 @@ class SKTProcessor(ProcessorMixin):
         prompts: bool = False,
         instruction: str | None = None,
         demonstrations: Sequence[Sequence[str]] = (),
+        titles: bool = False,
         **kwargs: Any,
     ) -> None:
         self.max_utterance_length, self.max_knowledge_length = max_utterance_length, max_knowledge_length
-        self.relations, self.prompts = relations, prompts
+        self.titles, self.relations, self.prompts = titles, relations, prompts
         self.instruction, self.demonstrations = instruction, demonstrations
         super().__init__(tokenizer, generator_tokenizer or copy.deepcopy(tokenizer), **kwargs)
 
@@ -100,17 +118,16 @@ class SKTProcessor(ProcessorMixin):
             raise ValueError("There are no rows to prepare.")
         if warn:
             self.report_cut_texts(dialogues)
-        # Index 0 is both "no knowledge" and padding. A key is a text and whether it is knowledge.
-        texts = {(NO_KNOWLEDGE_TEXT, True): 0}
+        texts = {_Text(NO_KNOWLEDGE_TEXT, True): 0}  # Index 0 is both "no knowledge" and padding.
 
-        def index(text: str, is_knowledge: bool = False) -> int:
-            return texts.setdefault((text, is_knowledge), len(texts))
+        def index(text: _Text) -> int:
+            return texts.setdefault(text, len(texts))
 
         turns = [turn for dialogue in dialogues for turn in dialogue]
         columns: dict[str, Sequence[Any]] = {
-            "user_index": [index(turn.user) for turn in turns],
-            "response_index": [index(turn.response or "") for turn in turns],
-            "knowledge_index": [[0, *(index(text, True) for _, text in turn.knowledge)] for turn in turns],
+            "user_index": [index(self._line(turn)) for turn in turns],
+            "response_index": [index(_Text(turn.response or "")) for turn in turns],
+            "knowledge_index": [[0, *map(index, self._pool(turn))] for turn in turns],
             "turn_mask": [True] * len(turns),
             "response_mask": [turn.response is not None for turn in turns],
             "knowledge_mask": [[True] * (len(turn.knowledge) + 1) for turn in turns],
@@ -122,13 +139,13 @@ class SKTProcessor(ProcessorMixin):
             columns["kind_labels"] = [IGNORED if turn.kind is None else turn.kind for turn in turns]
             # These texts come last, and only the reranker reads them.
             columns["reread_index"] = [
-                [0, *(index(text, True) for text in with_subjects(turn.knowledge))] for turn in turns
+                [0, *(index(_Text(text, True)) for text in with_subjects(turn.knowledge))] for turn in turns
             ]
         lengths = list(map(len, dialogues))
         batch = {name: _grid(values, lengths) for name, values in columns.items()}
         batch["knowledge_mask"][..., 0] = True  # Padding turns need a candidate too, for their softmax.
         tokenize = CachedTokenizer.of(self.tokenizer)
-        encoded = [tokenize(text, self._limit(is_knowledge)) for text, is_knowledge in texts]
+        encoded = [tokenize(text.for_encoder, self._limit(text.is_knowledge)) for text in texts]
         batch["input_ids"], batch["attention_mask"] = pad(encoded, self.tokenizer.pad_token_id)
         if self.prompts:
             batch["prompt_ids"], batch["prompt_mask"] = self._prompt_halves(texts)
@@ -147,19 +164,22 @@ class SKTProcessor(ProcessorMixin):
 
     def report_cut_texts(self, dialogues: Iterable[Dialogue]) -> int:
         """Warn of the distinct texts that are over the limits, and return their count."""
-        texts: set[tuple[str, bool]] = set()
-        for turn in (turn for dialogue in dialogues for turn in dialogue):
-            texts.update(
-                [(turn.user, False), (turn.response or "", False)], ((text, True) for _, text in turn.knowledge)
-            )
+        turns = (turn for dialogue in dialogues for turn in dialogue)
+        texts = {text for turn in turns for text in (self._line(turn), _Text(turn.response or ""), *self._pool(turn))}
         tokenize = CachedTokenizer.of(self.tokenizer)
-        count = sum(tokenize.truncates(text, self._limit(is_knowledge)) for text, is_knowledge in texts)
+        count = sum(tokenize.truncates(text.for_encoder, self._limit(text.is_knowledge)) for text in texts)
         if count:
             logger.warning(
                 f"{count:,} of {len(texts):,} texts were cut: the model reads the first {self.max_utterance_length} "
                 f"word pieces of an utterance and {self.max_knowledge_length} of a knowledge sentence."
             )
         return count
+
+    def _line(self, turn: Turn) -> _Text:
+        return _Text(turn.user, False, turn.topic if self.titles else "")
+
+    def _pool(self, turn: Turn) -> list[_Text]:
+        return [_Text(text, True, title if self.titles else "") for title, text in turn.knowledge]
 
     def _limit(self, is_knowledge: bool) -> int:
         return self.max_knowledge_length if is_knowledge else self.max_utterance_length
@@ -170,12 +190,12 @@ class SKTProcessor(ProcessorMixin):
             return Seq2SeqPrompts(tokenize)
         return ChatPrompts(tokenize, self.instruction, tuple(map(tuple, self.demonstrations)))
 
-    def _prompt_halves(self, texts: Iterable[tuple[str, bool]]) -> tuple[torch.Tensor, torch.Tensor]:
+    def _prompt_halves(self, texts: Iterable[_Text]) -> tuple[torch.Tensor, torch.Tensor]:
         prompter = self._prompter()
         # Twice the limit leaves room for all that the encoder's tokenizer reads.
         halves = [
             (prompter.sentence if is_knowledge else prompter.line)(text, 2 * self._limit(is_knowledge))
-            for text, is_knowledge in texts
+            for text, is_knowledge, _ in texts
         ]
         return pad(halves, self.generator_tokenizer.pad_token_id or 0)
 

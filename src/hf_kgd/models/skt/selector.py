@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from .configuration_skt import SKTConfig
 from .encoded_texts import EncodedTexts
-from .encoding import Batch
+from .encoding import Batch, masked_mean
 from .losses import kl_divergence, knowledge_loss
 from .precision import without_autocast
 from .relations import History, NoRelations, Relations
@@ -62,10 +62,31 @@ class SequentialSelector(nn.Module):
         self.dropout = nn.Dropout(config.selector_dropout)
         self.relations = Relations(config) if config.relation_size else NoRelations()
 
+    @torch.no_grad()
+    def initialize(self) -> None:
+        """Over unit vectors, start as a retriever. From random weights the selector needs far more dialogues to learn.
+
+        The GRUs pass their input through. So the posterior scores a sentence by its cosine with the reply, and the
+        prior by that with the user's line, less a little for the sentence that was used last.
+        """
+        size, hidden = self.dialogue_gru.hidden_size, self.prior.out_features
+        if not self.config.normalize_vectors or size != hidden:
+            return
+        identity = torch.eye(hidden)
+        _pass_through(self.dialogue_gru)
+        blocks = [0.0, 0.5, -0.15] if self.has_history else [0.0, 0.5]  # d_xy, h_x, d_k. The prior is the less sure.
+        self.prior.weight.copy_(torch.cat([weight * identity for weight in blocks], dim=1))
+        if self.has_history:
+            _pass_through(self.history_gru)
+        if self.has_posterior:
+            nn.init.eye_(self.posterior.weight)
+
     def forward(self, texts: EncodedTexts, batch: Batch, rerank: Rerank, gold_history: bool = False) -> Selection:
         """Walk through the turns. With `gold_history`, a labelled turn's sample is one of its golds."""
         users, responses, pools = texts.vectors(batch["user_index"], batch["response_index"], batch["knowledge_index"])
         evidence = self.relations.gather(batch, users, responses, pools, rerank)
+        if self.config.center_vectors:
+            users, responses, pools = _centered(users, responses, pools, batch["knowledge_mask"])
         dialogue = users.new_zeros(len(users), self.dialogue_gru.hidden_size)  # d_xy
         history = History.empty(users[:, 0], self.history_size)  # d_k
         steps = []
@@ -107,7 +128,8 @@ class SequentialSelector(nn.Module):
         config = self.config
         gold = batch["knowledge_labels"], batch["knowledge_mask"], config.knowledge_smoothing
         return (
-            config.kl_weight * kl_divergence(posterior, prior)  # (12)
+            config.kl_weight
+            * kl_divergence(posterior if config.kl_moves_posterior else posterior.detach(), prior)  # (12)
             + config.knowledge_loss_weight * knowledge_loss(posterior, *gold)  # (12), lambda
             + config.prior_loss_weight * knowledge_loss(prior, *gold)  # not in the paper
         )
@@ -137,6 +159,9 @@ class NoSelector(nn.Module):
     def __init__(self, config: SKTConfig) -> None:
         super().__init__()
 
+    def initialize(self) -> None:
+        """It has no weights."""
+
     def forward(self, texts: EncodedTexts, batch: Batch, rerank: Rerank, gold_history: bool = False) -> Selection:
         sample, loss, *_ = Selection.given(torch.zeros_like(batch["user_index"]), batch["knowledge_mask"].shape[-1])
         logits = _only(torch.zeros_like(sample), sample > 0)
@@ -144,6 +169,23 @@ class NoSelector(nn.Module):
 
 
 SELECTORS = {"sequential": SequentialSelector, "postks": PostKSSelector, "memnet": MemNetSelector, "none": NoSelector}
+
+
+def _pass_through(gru: nn.GRUCell) -> None:
+    """The new state is about the end of the input: tanh is nearly linear on the small entries of a unit vector."""
+    size = gru.hidden_size
+    for weight in gru.parameters():
+        weight.zero_()
+    gru.weight_ih[2 * size :, -size:] = torch.eye(
+        size
+    )  # The rows are the reset gate's, the update gate's, the state's.
+    gru.bias_ih[size : 2 * size] = -3.0  # It keeps 5% of the old state.
+
+
+def _centered(users: Tensor, responses: Tensor, pools: Tensor, mask: Tensor) -> list[Tensor]:
+    """An untrained encoder's vectors all point one way, and differ only around it."""
+    mean = masked_mean(pools, mask)
+    return [nn.functional.normalize(x, dim=-1) for x in (users - mean, responses - mean, pools - mean.unsqueeze(2))]
 
 
 def _only(logits: Tensor, mask: Tensor) -> Tensor:

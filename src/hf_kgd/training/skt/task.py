@@ -28,7 +28,8 @@ from .trainer import SKTTrainer, reads_encoder
 
 _MAX_EPOCHS_FOR_MIN_STEPS = 20  # More passes over a handful of rows would only memorise them.
 _CONFIG_KEYS = config_keys(SKTConfig)
-_PROCESSOR_KEYS = {"max_utterance_length": int, "max_knowledge_length": int}
+_LIMIT_KEYS = {"max_utterance_length": int, "max_knowledge_length": int}
+_PROCESSOR_KEYS = {**_LIMIT_KEYS, "titles": bool}
 _SHAPE_KEYS = {"encoder", "reranker", "state_size", "relation_size", "num_kinds"}
 _SHAPE_KEYS |= {"decoder_layers", "decoder_heads", "decoder_ffn_size", "decoder_dropout"}
 _SHAPE_KEYS |= {"encoder_type", "selector", "copy_mechanism"}
@@ -73,7 +74,7 @@ def train(recipe: Recipe) -> dict[str, float]:
             raise InputError(f"{recipe.places['instruction']}: only a chat model takes one. Name it as `generator`.")
         processor.instruction, processor.demonstrations = settings.instruction, ()  # They show another task.
     positions = getattr(model.config.encoder_config, "max_position_embeddings", None) or float("inf")
-    for key in _PROCESSOR_KEYS:
+    for key in _LIMIT_KEYS:
         if not 3 <= getattr(processor, key) <= positions:
             raise InputError(
                 f"{recipe.places.get(key, recipe.path)}: {key} must be from 3 to the encoder's {positions}."
@@ -124,12 +125,12 @@ def _one_kind_each(sources: Sources, count: int, recipe: Recipe) -> Sources:
 
 
 def _starting_point(recipe: Recipe, settings: SKTSettings) -> tuple[SKTModel, SKTProcessor]:
-    options, limits = recipe.take(_CONFIG_KEYS), recipe.take(_PROCESSOR_KEYS)
+    options, processing = recipe.take(_CONFIG_KEYS), recipe.take(_PROCESSOR_KEYS)
     if settings.model:
         pipe = continued(recipe, settings, options, _SHAPE_KEYS)
         model = SKTModel.from_pretrained(pipe.model.name_or_path, config=pipe.model.config)  # Built with the options.
-        for key, limit in limits.items():
-            setattr(pipe.processor, key, limit)
+        for key, value in processing.items():
+            setattr(pipe.processor, key, value)
         if settings.generator:
             use_generator(model, pipe.processor, settings.generator)
         return model, pipe.processor
@@ -138,7 +139,7 @@ def _starting_point(recipe: Recipe, settings: SKTSettings) -> tuple[SKTModel, SK
     parts = {role: fetch(name) for role in ("encoder", "reranker", "generator") if (name := getattr(settings, role))}
     model = SKTModel.from_parts(**parts, **options)
     return model, SKTProcessor.from_parts(
-        parts["encoder"], parts.get("generator"), relations=bool(model.config.relation_size), **limits
+        parts["encoder"], parts.get("generator"), relations=bool(model.config.relation_size), **processing
     )
 
 
