@@ -1,10 +1,10 @@
-"""The error that a user can mend."""
+"""The error that a user can fix."""
 
 from collections.abc import Iterator
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line that names the file, the row and the mend."""
+    """Bad input. The message is one line that names the file, the row and the fix."""
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -57,8 +57,8 @@ def test_a_reply_waits_for_one_batch_of_all_the_uploads(upload, monkeypatch, in_
 
     monkeypatch.setattr(Encoder, "_encode_batch", recorded)
     monkeypatch.setattr(visitor, "_take_turn", lambda *line: calls.append("reply") or take_turn(*line))
-    monkeypatch.setattr(embedding, "LONGEST_WAIT", 0)
-    monkeypatch.setattr(embedding, "_TRIAL", 0)
+    monkeypatch.setattr(embedding, "MAX_FOREGROUND_SECONDS", 0)
+    monkeypatch.setattr(embedding, "_ESTIMATE_AFTER_SECONDS", 0)
     with ThreadPoolExecutor(2, "upload") as uploads, ThreadPoolExecutor(1) as replies:
         others = [uploads.submit(upload, CRATES, wait=not in_the_background) for _ in range(2)]
         assert inside.wait(PATIENCE)

@@ -144,8 +144,8 @@ def test_embedding_resumes_where_it_was_stopped(start, work, monkeypatch):
 
 @pytest.fixture
 def slow(monkeypatch):
-    monkeypatch.setattr(embedding, "LONGEST_WAIT", 0)
-    monkeypatch.setattr(embedding, "_TRIAL", 0)
+    monkeypatch.setattr(embedding, "MAX_FOREGROUND_SECONDS", 0)
+    monkeypatch.setattr(embedding, "_ESTIMATE_AFTER_SECONDS", 0)
     return lambda: [thread.join() for thread in threading.enumerate() if thread.name == "embedding"]
 
 

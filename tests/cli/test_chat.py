@@ -104,7 +104,7 @@ def test_evaluate_scores_asking_rows(evaluate, notes, threshold, expected):
 
 @pytest.mark.parametrize(
     ("bad", "cause"),
-    [(row(document="b.md"), "b.md"), (row(end=99), "no stretch"), ({"documents": {}}, "conversations")],
+    [(row(document="b.md"), "b.md"), (row(end=99), "not a span"), ({"documents": {}}, "conversations")],
 )
 def test_a_bad_row_is_named(evaluate, bad, cause):
     code, _, err = evaluate([row(), bad])

@@ -3,7 +3,7 @@ import json
 import pytest
 from datasets import Dataset
 
-from hf_kgd.data.squad import check_questions, mend_offsets, read_questions
+from hf_kgd.data.squad import check_questions, read_questions, repair_offsets
 from hf_kgd.errors import InputError
 
 CONTEXT = "Ada met Ada Voss in Oslo."
@@ -40,26 +40,26 @@ def test_whole_articles_move_the_offsets(tmp_path):
 
 def test_offsets_are_mended_to_the_nearest_occurrence_and_counted(caplog):
     rows = [row("Ada", 8), row("Ada", 10), row("Ada", 2), row(" Oslo", 19), row("Oslo", None), row("Oslo", -5)]
-    mended = mend_offsets(check_questions(rows, "rows"))
+    mended = repair_offsets(check_questions(rows, "rows"))
     assert [found["answers"]["answer_start"] for found in mended] == [[8], [8], [0], [20], [20], [20]]
     assert "Mended 4 of 6" in caplog.text
 
 
 def test_an_answer_is_found_across_other_white_space():
-    [mended] = mend_offsets(check_questions([row("Ada Voss", 0, context="By Ada\r\nVoss.")], "rows"))
+    [mended] = repair_offsets(check_questions([row("Ada Voss", 0, context="By Ada\r\nVoss.")], "rows"))
     assert mended["answers"] == {"text": ["Ada\r\nVoss"], "answer_start": [3]}
 
 
 def test_a_mended_offset_prefers_a_whole_word():
-    [mended] = mend_offsets(check_questions([row("12", 5, context="In 1912 a 12 m boat sank.")], "rows"))
+    [mended] = repair_offsets(check_questions([row("12", 5, context="In 1912 a 12 m boat sank.")], "rows"))
     assert mended["answers"]["answer_start"] == [5]  # an exact offset is trusted
-    [mended] = mend_offsets(check_questions([row("12", 7, context="In 1912 a 12 m boat sank.")], "rows"))
+    [mended] = repair_offsets(check_questions([row("12", 7, context="In 1912 a 12 m boat sank.")], "rows"))
     assert mended["answers"]["answer_start"] == [10]
 
 
 def test_an_answer_that_is_not_in_its_context_is_reported_by_id():
     with pytest.raises(InputError, match=r"rows, row 2: the answer 'Rome' of id q7 is not in .* 1 more: q8"):
-        mend_offsets(check_questions([row(), row("Rome"), row(" ", id="q8")], "rows"))
+        repair_offsets(check_questions([row(), row("Rome"), row(" ", id="q8")], "rows"))
 
 
 @pytest.mark.parametrize(
@@ -84,6 +84,6 @@ def test_bad_rows_are_named(tmp_path, content, message):
 
 @pytest.mark.real_data
 def test_covid_qas_offsets_are_mended(data_folder, caplog):
-    rows = mend_offsets(read_questions(data_folder / "qa/covid-qa.json.gz"))
+    rows = repair_offsets(read_questions(data_folder / "qa/covid-qa.json.gz"))
     assert all(row["context"].startswith(row["answers"]["text"][0], row["answers"]["answer_start"][0]) for row in rows)
     assert "Mended 234 of 1,380" in caplog.text

@@ -19,7 +19,7 @@ from .indexing.embedding import Embedding
 from .indexing.index import Index
 from .indexing.mentions import Mention, Mentions
 from .indexing.progress import Progress
-from .indexing.sources import HALF_CHARACTER, Files, Parsed, Texts
+from .indexing.sources import LONE_SURROGATE, Files, Parsed, Texts
 from .limits import MAX_LINE_LENGTH, check_search, check_threshold, too_long
 from .loading import AnyPath, load_as, load_dialogue, load_linker
 from .networks import LOCK, Encoder, Reranker
@@ -99,7 +99,7 @@ class Assistant:
             self._index, self._mentions, pipe if generate and isinstance(pipe, SKTPipeline) else None
         )
         with self._index.lock:
-            self._index.guarded(self._embedding.catch_up)
+            self._index.with_memory_fallback(self._embedding.embed_pending)
         self.reset()
 
     @classmethod
@@ -123,7 +123,7 @@ class Assistant:
     def notice(self) -> str:
         """What to tell a user while embedding goes on behind the conversation, and else nothing."""
         with self._index.lock:
-            pending = self._index.guarded(lambda: self._index.vectors.pending())
+            pending = self._index.with_memory_fallback(lambda: self._index.vectors.pending())
         if not pending:
             return ""
         done = 100 * (self._index.size - pending) // self._index.size
@@ -161,7 +161,7 @@ class Assistant:
         """
         if len(line) > MAX_LINE_LENGTH:
             return bare_reply("chat", too_long(line), explain)
-        return self._with_networks(lambda: self._take_turn(HALF_CHARACTER.sub("\ufffd", line), explain))
+        return self._with_networks(lambda: self._take_turn(LONE_SURROGATE.sub("\ufffd", line), explain))
 
     def search(self, query: str, k: int = 10) -> list[dict[str, Any]]:
         """The closest passages, as `{"path", "start", "end", "text", "line", "page", "headings", "score"}`.
@@ -171,7 +171,7 @@ class Assistant:
         check_search(query, k)
 
         def find() -> list[dict[str, Any]]:
-            parsed = understand(HALF_CHARACTER.sub("\ufffd", query), Thread(), self._index, self._encoder)
+            parsed = understand(LONE_SURROGATE.sub("\ufffd", query), Thread(), self._index, self._encoder)
             ranker = replace(self._ranker, reader=None)
             ranking = ranker.search(ranker.candidates(parsed, max(k, DEPTH)), Limit(max(k, PASSAGE_BEAM.width)))
             return self._replier.passages(ranking, k)
@@ -194,13 +194,13 @@ class Assistant:
     def refresh(self) -> None:
         """Bring the index into line with the files. Every reply and search does this first."""
         with self._index.lock:
-            self._index.guarded(self._index.update)
-            self._index.guarded(self._embedding.catch_up)
+            self._index.with_memory_fallback(self._index.update)
+            self._index.with_memory_fallback(self._embedding.embed_pending)
 
     def _on_fresh_index(self, work: Callable[[], Result]) -> Result:
         with self._index.lock:
             self.refresh()
-            return self._index.guarded(lambda: self._index.consistently(work))
+            return self._index.with_memory_fallback(lambda: self._index.in_snapshot(work))
 
     def _with_networks(self, work: Callable[[], Result]) -> Result:
         """Changed files are indexed first, and without holding up anyone else's turn."""

@@ -6,7 +6,7 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from ..data.atomic import removing_if_unused
+from ..data.atomic import removing_new_empty_folders
 from ..errors import InputError
 from .device_option import add_device_argument, device_flags
 from .output import print_metrics
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     if model_type not in TASKS:
         raise InputError(f"{recipe.places['model_type']}: model_type must be one of {', '.join(TASKS)}.")
     output_dir = Path(str(recipe.values.get("output_dir") or "trainer_output"))  # Trainer makes it at the start.
-    with redirect_stdout(sys.stderr), removing_if_unused(output_dir):
+    with redirect_stdout(sys.stderr), removing_new_empty_folders(output_dir):
         metrics = TASKS[model_type].train(recipe)
     processes = PartialState()
     atexit.register(processes.destroy_process_group)

@@ -36,7 +36,9 @@ class AskingRow(BaseModel):
                 if own.document not in self.documents:
                     raise ValueError(f"the evidence for {turn.user!r} is in {own.document}, which `documents` lacks")
                 if not 0 <= own.start < own.end <= (length := len(self.documents[own.document])):
-                    raise ValueError(f"the evidence for {turn.user!r} is no stretch of {length} characters of text")
+                    raise ValueError(
+                        f"the evidence for {turn.user!r} is not a span within its {length} characters of text"
+                    )
         return self
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import causes
-from .full_disk import FullDiskError, lack_of_space
+from .full_disk import FullDiskError, full_disk_reason
 
 _CONFIG = Path("config.json")  # A checkpoint loads only once it has this file, so it is moved last.
 _RETRY_SECONDS = (0.1, 0.4, 1.5) if sys.platform == "win32" else ()  # A virus scanner holds a new file briefly.
@@ -73,13 +73,13 @@ def reporting_full_disk(destination: Path, staging: Path | None = None) -> Itera
         named = next((cause for cause in causes(error) if isinstance(cause, FullDiskError)), None)
         if named and not (staging and named.path.resolve().is_relative_to(staging.resolve())):
             raise FullDiskError(named.path, named.reason, named.alternative) from error
-        if reason := lack_of_space(error):
+        if reason := full_disk_reason(error):
             raise FullDiskError(destination, reason) from error
         raise
 
 
 @contextmanager
-def removing_if_unused(folder: Path) -> Iterator[None]:
+def removing_new_empty_folders(folder: Path) -> Iterator[None]:
     """After a failure, remove `folder` and its parents, as far as they are new and still empty."""
     new_folders = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
@@ -94,7 +94,7 @@ def removing_if_unused(folder: Path) -> Iterator[None]:
 @contextmanager
 def _staging(destination: Path, parent: Path, prefix: str) -> Iterator[Path]:
     """A scratch folder in `parent`, on the destination's own disk, so that moving out of it copies nothing."""
-    with removing_if_unused(parent):
+    with removing_new_empty_folders(parent):
         with reporting_full_disk(destination):
             parent.mkdir(parents=True, exist_ok=True)
             # Windows cannot delete a file that a failed writer still has open, and that must not hide the failure.
@@ -116,7 +116,7 @@ def _move_all(moves: Sequence[tuple[Path, Path]], destination: Path) -> None:
     try:
         with ExitStack() as undo:
             for source, target in moves:
-                undo.enter_context(removing_if_unused(target.parent))
+                undo.enter_context(removing_new_empty_folders(target.parent))
                 target.parent.mkdir(parents=True, exist_ok=True)
                 _move(source, target)
                 undo.callback(target.replace, source)

@@ -15,7 +15,7 @@ _SYSTEM_TEXT = re.compile(
 )
 # torch.save and numpy drop even that.
 _FAILED_WRITE = re.compile(r"file write failed|unexpected pos \d+ vs|iostream error|\d+ requested and \d+ written")
-_PROBABLY = "a write failed, as it does on a full disk"
+_LIKELY_FULL = "a write failed, as it does on a full disk"
 
 
 class FullDiskError(InputError, OSError):
@@ -29,15 +29,15 @@ class FullDiskError(InputError, OSError):
         return type(self), (self.path, self.reason, self.alternative)
 
 
-def lack_of_space(error: BaseException) -> str | None:
+def full_disk_reason(error: BaseException) -> str | None:
     """The reason in a few words, if `error` comes from a full disk, a quota or a limit on a file's size.
 
-    >>> lack_of_space(RuntimeError("I/O error: No space left on device (os error 28)"))
+    >>> full_disk_reason(RuntimeError("I/O error: No space left on device (os error 28)"))
     'no space left on device'
-    >>> lack_of_space(FileNotFoundError(errno.ENOENT, "No such file"))
+    >>> full_disk_reason(FileNotFoundError(errno.ENOENT, "No such file"))
     """
     reasons = [reason for cause in causes(error) if (reason := _reason(cause))]
-    return min(reasons, key=lambda reason: reason == _PROBABLY, default=None)
+    return min(reasons, key=lambda reason: reason == _LIKELY_FULL, default=None)
 
 
 def _reason(error: BaseException) -> str | None:
@@ -46,10 +46,10 @@ def _reason(error: BaseException) -> str | None:
     if isinstance(error, OSError) and error.errno in _ERRNOS:
         return os.strerror(error.errno).lower()
     if isinstance(error, sqlite3.Error):
-        reasons = {sqlite3.SQLITE_FULL: "the disk is full", sqlite3.SQLITE_IOERR_WRITE: _PROBABLY}
+        reasons = {sqlite3.SQLITE_FULL: "the disk is full", sqlite3.SQLITE_IOERR_WRITE: _LIKELY_FULL}
         return reasons.get(getattr(error, "sqlite_errorcode", 0))
     if isinstance(error, ValueError):  # These quote users' text, which may be about disks.
         return None
     if text := _SYSTEM_TEXT.search(str(error)):
         return text[0].lower()
-    return _PROBABLY if _FAILED_WRITE.search(str(error)) else None
+    return _LIKELY_FULL if _FAILED_WRITE.search(str(error)) else None

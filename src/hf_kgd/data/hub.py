@@ -21,7 +21,7 @@ def check_upload(repo_id: str, token: str | None = None) -> str:
         raise InputError(f"{repo_id!r} is not a Hub id. Write it as NAME or OWNER/NAME.") from None
     if not (token or get_token()):
         raise InputError(f"Uploading to {repo_id} needs a Hub token, and there is none. {_LOG_IN}")
-    with naming_failure(repo_id):
+    with reporting_upload_errors(repo_id):
         user = HfApi().whoami(token)["name"]
     return repo_id if "/" in repo_id else f"{user}/{repo_id}"
 
@@ -29,7 +29,7 @@ def check_upload(repo_id: str, token: str | None = None) -> str:
 def upload(folder: Path, repo_id: str, repo_type: str, private: bool = False, replacing: Sequence[str] = ()) -> str:
     """Upload `folder`, and return its address. The repository's other files that match `replacing` are deleted."""
     api = HfApi()
-    with naming_failure(repo_id, f" {folder} is complete."):
+    with reporting_upload_errors(repo_id, f" {folder} is complete."):
         sdk = "static" if repo_type == "space" else None
         url = api.create_repo(repo_id, repo_type=repo_type, private=private or None, exist_ok=True, space_sdk=sdk)
         if private and not api.repo_info(url.repo_id, repo_type=repo_type).private:
@@ -45,7 +45,7 @@ def upload(folder: Path, repo_id: str, repo_type: str, private: bool = False, re
 
 
 @contextmanager
-def naming_failure(repo_id: str, note: str = "") -> Iterator[None]:
+def reporting_upload_errors(repo_id: str, note: str = "") -> Iterator[None]:
     """Turn the errors of an upload into one line: the cause, then `note`, then what to do."""
     try:
         yield

@@ -8,7 +8,7 @@ from typing import TypedDict, Unpack
 from huggingface_hub import constants, errors, snapshot_download
 
 from ..errors import InputError, causes, first_line
-from .full_disk import FullDiskError, lack_of_space
+from .full_disk import FullDiskError, full_disk_reason
 
 logger = logging.getLogger(__name__)
 
@@ -68,14 +68,14 @@ def download(
         raise
     except Exception as error:  # The Hub's client lets its HTTP library's errors through.
         cache = Path(cache_dir or constants.HF_HUB_CACHE)
-        if reason := lack_of_space(error):
+        if reason := full_disk_reason(error):
             raise FullDiskError(cache, reason, "set HF_HOME to a folder on another disk") from error
-        cause = _cause_and_mend(error, revision, cache, options.get("local_files_only", False))
+        cause = _explain_failure(error, revision, cache, options.get("local_files_only", False))
         message = f"{hub_id} could not be downloaded: {cause} {alternative}"
         raise InputError(message.rstrip()) from error
 
 
-def _cause_and_mend(error: Exception, revision: str | None, cache: Path, local_files_only: bool) -> str:
+def _explain_failure(error: Exception, revision: str | None, cache: Path, local_files_only: bool) -> str:
     """The Hub's client reports most failures as a file that is not in the cache, so this reads the whole chain."""
     chain = list(causes(error))
 
@@ -97,7 +97,7 @@ def _cause_and_mend(error: Exception, revision: str | None, cache: Path, local_f
     if found(PermissionError, NotADirectoryError, FileExistsError):
         return f"{cache} cannot be written to ({first_line(chain[-1])}). Set HF_HOME to a folder of your own."
     if isinstance(refusal := found(errors.HfHubHTTPError), errors.HfHubHTTPError):
-        return _refusal_and_mend(refusal)
+        return _explain_http_error(refusal)
     if any(type(cause).__name__ == "ProxyError" for cause in chain):  # of whichever HTTP library the client uses
         return f"the proxy refused the connection ({first_line(chain[-1])}). Check HTTPS_PROXY."
     detail = first_line(chain[-1])
@@ -108,7 +108,7 @@ def _cause_and_mend(error: Exception, revision: str | None, cache: Path, local_f
     return f"the connection failed ({detail}). Check the network{through}, and try again."
 
 
-def _refusal_and_mend(refusal: errors.HfHubHTTPError) -> str:
+def _explain_http_error(refusal: errors.HfHubHTTPError) -> str:
     status = refusal.response.status_code
     answer = f"the Hub answered {status} ({refusal.server_message or refusal.response.reason_phrase})"
     if status in (401, 403):

@@ -69,7 +69,7 @@ def check_questions_lazily(rows: Iterable[Any], name: str) -> Iterator[Row]:
     return (_checked(row, f"{name}, row {number}", number) for number, row in enumerate(rows, 1))
 
 
-def mend_offsets(rows: list[Row]) -> list[Row]:
+def repair_offsets(rows: list[Row]) -> list[Row]:
     """The rows with only their first answer, the one that is learned, at the occurrence nearest to its offset."""
     result, missing, mended = [], [], 0
     for row in rows:

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ..data.full_disk import FullDiskError, lack_of_space
+from ..data.full_disk import FullDiskError, full_disk_reason
 from ..errors import InputError
 from ..models.deeptype.knowledge_base import (
     APPLICATION_ID,
@@ -88,7 +88,7 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path)) as database, database:
             yield database
     except sqlite3.OperationalError as error:
-        if reason := lack_of_space(error):
+        if reason := full_disk_reason(error):
             raise FullDiskError(path, reason) from error
         raise InputError(f"{path.name} cannot be written: {error}. Check its permissions and other writers.") from error
     except sqlite3.DatabaseError as error:

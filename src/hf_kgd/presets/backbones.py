@@ -21,7 +21,7 @@ from transformers import (
 from ..data.atomic import atomic_path
 from ..errors import InputError, first_line
 from ..models.skt.encoding import Pieces, masked_mean, pad
-from .cache import cache_folder, made_once
+from .cache import cache_folder, ensure_cached
 from .devices import Device, resolve_device
 from .downloads import fetch
 from .manifests import read_manifest
@@ -52,7 +52,7 @@ def load_backbones(device: Device = None) -> Backbones:
     parts = {role: manifest["parts"][role] for role in ("encoder", "reranker")}
     pins = " ".join(f"{name}@{manifest.get('revisions', {}).get(name)}" for name in parts.values())
     fingerprint = hashlib.sha256(pins.encode()).hexdigest()[:12]
-    folder = made_once(cache_folder(), "backbones", fingerprint, partial(_collect, parts))
+    folder = ensure_cached(cache_folder(), "backbones", fingerprint, partial(_collect, parts))
     try:
         encoder = AutoModel.from_pretrained(folder / "encoder", use_safetensors=True, dtype=torch.float32)
         reranker = AutoModelForSequenceClassification.from_pretrained(

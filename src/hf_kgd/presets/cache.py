@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from huggingface_hub.constants import HF_HOME
 
-from ..data.atomic import removing_if_unused, reporting_full_disk
+from ..data.atomic import removing_new_empty_folders, reporting_full_disk
 from ..data.full_disk import FullDiskError
 
 
@@ -16,13 +16,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("HF_KGD_CACHE") or Path(HF_HOME, "hf-kgd"))
 
 
-def made_once(cache: Path, name: str, fingerprint: str, make: Callable[[Path], None]) -> Path:
+def ensure_cached(cache: Path, name: str, fingerprint: str, make: Callable[[Path], None]) -> Path:
     """A folder of `cache`. If it is not there, one process has `make` write it atomically, and the others wait."""
     folder = cache / f"{name}-{fingerprint}"
     if folder.is_dir():
         return folder
     try:
-        with removing_if_unused(cache), reporting_full_disk(cache):
+        with removing_new_empty_folders(cache), reporting_full_disk(cache):
             cache.mkdir(parents=True, exist_ok=True)
             with FileLock(cache / f"{name}.lock"):
                 for abandoned in cache.glob(f".{name}-*.partial-*"):

@@ -11,7 +11,7 @@ from ..knowledge.adding import add_entities
 from ..knowledge.type_files import load_type_system
 from ..models.deeptype.processing_deeptype import KNOWLEDGE_BASE_NAME
 from ..models.registry import FAMILIES
-from .cache import cache_folder, made_once
+from .cache import cache_folder, ensure_cached
 from .downloads import fetch, name_parts_by_hub_id
 from .manifests import PRESETS, read_manifest
 from .weights import trained_weights, with_trained_weights
@@ -25,7 +25,7 @@ def merged_checkpoint(name: str, **hub_options: Unpack[HubOptions]) -> Path:
     """The preset's folder in the cache, made on first use. After that no network is needed."""
     cache_dir = hub_options.get("cache_dir")
     cache = Path(cache_dir, "hf-kgd").expanduser() if cache_dir else cache_folder()
-    return made_once(cache, name, _fingerprint(PRESETS[name]), lambda folder: _merge(name, folder, hub_options))
+    return ensure_cached(cache, name, _fingerprint(PRESETS[name]), lambda folder: _merge(name, folder, hub_options))
 
 
 def _fingerprint(preset: Path) -> str:

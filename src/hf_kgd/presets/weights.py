@@ -15,7 +15,7 @@ def save_trained_weights(model: Any, path: Path) -> None:
     if not hasattr(model, "peft_config"):
         trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
         with atomic_path(path) as file:
-            save_file(_halved(trained), file)
+            save_file(_in_fp16(trained), file)
         return
 
     from peft import get_peft_model_state_dict  # It is slow to import, and a merged preset never needs it.
@@ -23,7 +23,7 @@ def save_trained_weights(model: Any, path: Path) -> None:
     folder = path.with_name(path.name.removesuffix(".safetensors"))
     model.active_peft_config.save_pretrained(folder)
     with atomic_path(folder / _ADAPTER_WEIGHTS) as file:
-        save_file(_halved(get_peft_model_state_dict(model, save_embedding_layers=False)), file, {"format": "pt"})
+        save_file(_in_fp16(get_peft_model_state_dict(model, save_embedding_layers=False)), file, {"format": "pt"})
 
 
 def trained_weights(preset: Path) -> list[Path]:
@@ -43,5 +43,5 @@ def with_trained_weights(model: Any, path: Path) -> Any:
     return PeftModel.from_pretrained(model, path, torch_device="cpu").merge_and_unload()
 
 
-def _halved(tensors: dict[str, Any]) -> dict[str, Any]:
+def _in_fp16(tensors: dict[str, Any]) -> dict[str, Any]:
     return {name: tensor.detach().half().cpu().contiguous() for name, tensor in tensors.items()}

@@ -38,7 +38,7 @@ class Cache:
         try:
             self._parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self._parent / "index.lock"):
-                self._sweep()
+                self._remove_stale_indexes()
                 return self._open_stored() or self._create()
         except (OSError, sqlite3.Error) as error:
             logger.warning(f"The index is not stored ({first_line(error)}), so the next start reads the files again.")
@@ -74,7 +74,7 @@ class Cache:
                 file.chmod(0o600)
         return Store(self.folder)
 
-    def _sweep(self) -> None:
+    def _remove_stale_indexes(self) -> None:
         """Remove what a killed run left, and the indexes of paths that are gone, so that their text goes too."""
         for abandoned in self._parent.glob(".index-*.partial-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
@@ -89,9 +89,9 @@ def _delete(folder: Path) -> None:
 
     Deleting in place could take the header and leave the documents' text, which no sweep would then find.
     """
-    doomed = folder.with_name(f".{folder.name}.partial-{uuid4().hex}")
+    renamed = folder.with_name(f".{folder.name}.partial-{uuid4().hex}")
     try:
-        folder.rename(doomed)
+        folder.rename(renamed)
     except PermissionError as error:
         raise PermissionError(f"{folder} is open in another process, or is read-only") from error
-    shutil.rmtree(doomed, ignore_errors=True)
+    shutil.rmtree(renamed, ignore_errors=True)

@@ -10,13 +10,13 @@ from tqdm import tqdm
 from ..networks import LOCK
 from .index import Index
 
-LONGEST_WAIT = 60.0  # seconds
-_TRIAL = 2.0  # seconds of work, from which the rest is estimated
+MAX_FOREGROUND_SECONDS = 60.0  # seconds
+_ESTIMATE_AFTER_SECONDS = 2.0  # seconds of work, from which the rest is estimated
 _BATCH, _BACKGROUND_BATCH = 32, 4  # passages. A turn waits for the batch at hand.
 
 
 class Embedding:
-    """With `wait=False`, a job of more than `LONGEST_WAIT` goes on in a thread of its own."""
+    """With `wait=False`, a job of more than `MAX_FOREGROUND_SECONDS` goes on in a thread of its own."""
 
     def __init__(self, index: Index, wait: bool) -> None:
         self._index, self._wait = index, wait
@@ -24,7 +24,7 @@ class Embedding:
         self._stop = Event()
         finalize(self, self._stop.set)  # Nobody needs the vectors of an assistant that is gone.
 
-    def catch_up(self) -> None:
+    def embed_pending(self) -> None:
         """Call it with the index's lock held."""
         self._index.progress.expect("embedding", pending := self._index.vectors.pending())
         if (self._worker and self._worker.is_alive()) or not pending:
@@ -35,7 +35,11 @@ class Embedding:
             while count := _embed_next(self._index, _BATCH):
                 progress.update(count)
                 done, spent = done + count, monotonic() - start
-                if not self._wait and spent >= _TRIAL and spent * pending / done > LONGEST_WAIT:
+                if (
+                    not self._wait
+                    and spent >= _ESTIMATE_AFTER_SECONDS
+                    and spent * pending / done > MAX_FOREGROUND_SECONDS
+                ):
                     self._worker = Thread(target=_work, args=(self._index, self._stop), name="embedding", daemon=True)
                     self._index.progress.in_background = True
                     self._worker.start()
@@ -63,7 +67,7 @@ def _work(index: Index, stop: Event) -> None:
         with LOCK.held(urgent=False):
             if index.lock.acquire(blocking=False):
                 try:
-                    if not index.guarded(lambda: _embed_next(index, _BACKGROUND_BATCH)):
+                    if not index.with_memory_fallback(lambda: _embed_next(index, _BACKGROUND_BATCH)):
                         break
                 finally:
                     index.lock.release()

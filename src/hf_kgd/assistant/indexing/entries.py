@@ -23,8 +23,8 @@ class Entry:
 
     passage: Passage
     names: tuple[str, ...]  # of its folders and its file
-    offset: int  # where `stretch` starts
-    stretch: str  # The raw text. Concatenated, a document's entries give its whole text.
+    offset: int  # where `raw_text` starts
+    raw_text: str  # The raw text. Concatenated, a document's entries give its whole text.
     id: int = 0  # consecutive within a document, and never used again
     document: str = ""  # its key among the sources
 
@@ -66,14 +66,14 @@ class Entry:
     def pack(self) -> bytes:
         """Compressed. zlib's checksum also detects a damaged index, which would otherwise give a wrong quotation."""
         nodes = [[_pack_node(node) for node in own] for own in (self.passage.nodes, self.passage.lead_ins)]
-        return zlib.compress(json.dumps([self.names, self.offset, self.stretch, *nodes]).encode(), 1)
+        return zlib.compress(json.dumps([self.names, self.offset, self.raw_text, *nodes]).encode(), 1)
 
     @classmethod
     def unpack(cls, number: int, document: str, content: bytes) -> "Entry":
-        names, offset, stretch, *packed = json.loads(zlib.decompress(content))
+        names, offset, raw_text, *packed = json.loads(zlib.decompress(content))
         nodes, lead_ins = (tuple(map(_unpack_node, own)) for own in packed)
-        text = stretch[nodes[0].sentence.start - offset : nodes[-1].sentence.end - offset]
-        return cls(Passage(text, nodes, lead_ins), tuple(names), offset, stretch, number, document)
+        text = raw_text[nodes[0].sentence.start - offset : nodes[-1].sentence.end - offset]
+        return cls(Passage(text, nodes, lead_ins), tuple(names), offset, raw_text, number, document)
 
 
 def titled(titles: list[str], text: str) -> str:

@@ -48,7 +48,7 @@ class Index:
         versions = {"reader": READER_VERSION, "stemmer": STEMMER_VERSION, "encoder": encoder.fingerprint}
         self._use(cache.open({**settings, **versions}) if cache else Store(None))
         stored = self._records
-        self.guarded(self.update)
+        self.with_memory_fallback(self.update)
         if not self.size:
             self.store.close()
             if cache:
@@ -66,7 +66,7 @@ class Index:
     def skipped(self) -> list[str]:
         return [self._records[key].problem for key in self.listings if not self._records[key].sentences]
 
-    def guarded(self, work: Callable[[], Result]) -> Result:
+    def with_memory_fallback(self, work: Callable[[], Result]) -> Result:
         """Run `work`. If the stored index fails, rebuild it in memory and run `work` again."""
         try:
             return work()
@@ -81,7 +81,7 @@ class Index:
         self.update()
         return work()
 
-    def consistently(self, work: Callable[[], Result]) -> Result:
+    def in_snapshot(self, work: Callable[[], Result]) -> Result:
         """Run `work` in a read transaction, so that other processes cannot change the index meanwhile."""
         with self.store.snapshot():
             if self.store.data_version() != self._data_version:
@@ -94,9 +94,9 @@ class Index:
         listings = self._source.scan()
         if self.store.data_version() != self._data_version:
             self._reload()
-        stamps = {key: record.stamp for key, record in self._records.items()}
-        changed = [key for key, listing in listings.items() if listing.stamp != stamps.get(key)]
-        gone, failures = stamps.keys() - listings.keys(), []
+        signatures = {key: record.signature for key, record in self._records.items()}
+        changed = [key for key, listing in listings.items() if listing.signature != signatures.get(key)]
+        gone, failures = signatures.keys() - listings.keys(), []
         try:
             if changed or gone:
                 check_size(sum(listing.size for listing in listings.values() if listing.has_lines))
@@ -132,7 +132,7 @@ class Index:
         start, end = (min(max(offset, 0), MAX_TEXT_BYTES) for offset in (start, end))
         entries = self.store.entries_between(key, start, max(start, end))
         offset = entries[0].offset if entries else 0
-        return "".join(entry.stretch for entry in entries)[start - offset : end - offset]
+        return "".join(entry.raw_text for entry in entries)[start - offset : end - offset]
 
     def idf(self, term: str) -> float:
         """From 0 to 1, whatever the number of passages. A small index is taken as part of a larger one."""
@@ -161,7 +161,7 @@ class Index:
         failures, batch, last_commit = [], [], monotonic()
         self.progress.expect("reading", len(keys))
         for key in tqdm(keys, "Reading", unit="file", delay=2, leave=False):
-            record, entries = self._read_one(key, listings[key].stamp)
+            record, entries = self._read_one(key, listings[key].signature)
             characters, sentences = characters + record.characters, sentences + record.sentences
             check_size(characters, sentences)
             self.progress.advance("reading", 1)
@@ -174,10 +174,10 @@ class Index:
                 batch, last_commit = [], monotonic()
         return failures
 
-    def _read_one(self, key: str, stamp: str) -> tuple[Record, Iterable[Entry]]:
+    def _read_one(self, key: str, signature: str) -> tuple[Record, Iterable[Entry]]:
         try:
             document = self._source.read(key)
         except InputError as error:
-            return Record(stamp, 0, 0, str(error)), []
-        record = Record(stamp, len(document.sentences), len(document.text), document.warning)
+            return Record(signature, 0, 0, str(error)), []
+        record = Record(signature, len(document.sentences), len(document.text), document.warning)
         return record, entries_of(document, self._source.names(key))

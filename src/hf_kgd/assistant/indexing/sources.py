@@ -14,12 +14,12 @@ from ...errors import InputError
 
 MAX_TEXT_BYTES = 300_000_000
 MAX_SENTENCES = 2_000_000
-HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")  # JSON and a file's name can hold one, and a tokenizer cannot.
+LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")  # JSON and a file's name can hold one, and a tokenizer cannot.
 
 
 class Listing(NamedTuple):
     path: str  # as replies show it
-    stamp: str  # changes with the document
+    signature: str  # changes with the document
     size: int  # in bytes
     has_lines: bool  # whether it is a text file, and not a format whose text is extracted
 
@@ -56,8 +56,8 @@ class Files:
                 continue
             path = (shown[root] + file[len(root) :].lstrip(os.sep)).rstrip(os.sep)
             # ctime also catches a copy that preserves the size and mtime.
-            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            listings[file] = Listing(path, stamp, status.st_size, _has_lines(file))
+            signature = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            listings[file] = Listing(path, signature, status.st_size, _has_lines(file))
         return listings
 
     def read(self, key: str) -> Document:
@@ -83,7 +83,7 @@ class Texts:
         return self._listings
 
     def read(self, key: str) -> Document:
-        text = HALF_CHARACTER.sub("\ufffd", self._texts[key])
+        text = LONE_SURROGATE.sub("\ufffd", self._texts[key])
         try:
             document = Document(key, text, *split_text(text, markdown=not key.lower().endswith(".txt")))
         except InputError as error:
@@ -147,5 +147,5 @@ def _in_words(parts: Sequence[str]) -> tuple[str, ...]:
     >>> _in_words(["2024", "hr_policies", "sick-leave"]), _in_words(["17"])
     (('2024', 'hr policies', 'sick leave'), ())
     """
-    names = (re.sub(r"[_-]+", " ", HALF_CHARACTER.sub("", part)).strip() for part in parts)
+    names = (re.sub(r"[_-]+", " ", LONE_SURROGATE.sub("", part)).strip() for part in parts)
     return tuple(name for name in names if name and not (name.isdigit() and len(name) < 4))

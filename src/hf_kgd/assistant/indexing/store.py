@@ -34,7 +34,7 @@ _ENTRIES = "SELECT p.id, d.key, p.content FROM passages p JOIN documents d ON d.
 
 
 class Record(NamedTuple):
-    stamp: str
+    signature: str  # stored as `stamp`
     sentences: int
     characters: int
     problem: str  # why a document has no sentences, or else which of its parts could not be read

@@ -15,7 +15,7 @@ import datasets
 import fsspec
 
 from ...errors import InputError, first_line
-from ..full_disk import FullDiskError, lack_of_space
+from ..full_disk import FullDiskError, full_disk_reason
 from ..streams import READ_ERRORS
 
 logger = logging.getLogger(__name__)
@@ -119,7 +119,7 @@ def download(manager: Any, checksums: Mapping[str, str]) -> list[Path]:
         try:
             path = Path(manager.download(url))
         except Exception as error:  # fsspec lets its HTTP library's errors through.
-            if reason := lack_of_space(error):
+            if reason := full_disk_reason(error):
                 cache = Path(manager.download_config.cache_dir or datasets.config.DOWNLOADED_DATASETS_PATH)
                 raise FullDiskError(cache, reason, "set HF_HOME to a folder on another disk") from error
             raise InputError(

@@ -1,7 +1,7 @@
 """Exact offsets for every answer of a row, where training needs only the first's."""
 
 from ...models.gnr.document import has_words
-from ..squad import Row, mend_offsets
+from ..squad import Row, repair_offsets
 
 
 def missing_answer(row: Row) -> str | None:
@@ -20,7 +20,7 @@ def exact_offsets(rows: list[Row]) -> list[Row]:
         for row, own in zip(rows, answers, strict=True)
         for text, start in own
     ]
-    mended = (single["answers"] for single in mend_offsets(singles))
+    mended = (single["answers"] for single in repair_offsets(singles))
     result = []
     for row, own in zip(rows, answers, strict=True):
         texts, starts = [], []

@@ -57,7 +57,7 @@ class SKTPipeline(Pipeline):
         if isinstance(inputs, Dataset):
             return _SizedIterator(self._results(dialogues, size or 8, options), inputs)
         checked = list(dialogues)
-        self.processor.report_cut_texts(checked)
+        self.processor.warn_about_truncation(checked)
         results = list(self._results(checked, size or 8, options, warn=False))
         return results[0] if is_one_dialogue(inputs) else results
 

@@ -117,7 +117,7 @@ class SKTProcessor(ProcessorMixin):
         if not dialogues:
             raise ValueError("There are no rows to prepare.")
         if warn:
-            self.report_cut_texts(dialogues)
+            self.warn_about_truncation(dialogues)
         texts = {_Text(NO_KNOWLEDGE_TEXT, True): 0}  # Index 0 is both "no knowledge" and padding.
 
         def index(text: _Text) -> int:
@@ -162,7 +162,7 @@ class SKTProcessor(ProcessorMixin):
         """The copy decoder writes with the encoder's tokens, also with any that were added to them."""
         return self.generator_tokenizer if self.prompts else self.tokenizer
 
-    def report_cut_texts(self, dialogues: Iterable[Dialogue]) -> int:
+    def warn_about_truncation(self, dialogues: Iterable[Dialogue]) -> int:
         """Warn of the distinct texts that are over the limits, and return their count."""
         turns = (turn for dialogue in dialogues for turn in dialogue)
         texts = {text for turn in turns for text in (self._line(turn), _Text(turn.response or ""), *self._pool(turn))}

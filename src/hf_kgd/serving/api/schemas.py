@@ -4,14 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ...assistant.indexing.sources import HALF_CHARACTER
+from ...assistant.indexing.sources import LONE_SURROGATE
 from ...assistant.limits import MAX_LINE_LENGTH, MAX_RESULTS
 from ..results import Stretch
 
 
 def _whole_characters(value: Any) -> Any:
     """A browser can send half an emoji."""
-    return HALF_CHARACTER.sub("\ufffd", value) if isinstance(value, str) else value
+    return LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
 
 
 def _whole_number(value: Any) -> Any:

@@ -22,7 +22,7 @@ class SharedDocuments(Collection):
         self.assistant = in_background(lambda: models.result()(files, wait=False, progress=self.progress))
         self._shown = lru_cache(maxsize=1 << 17)(self._from_its_root)
         # A reader who scrolls asks for one document again and again.
-        self._document = lru_cache(maxsize=4)(lambda file, stamp: self.assistant.result().document(file))
+        self._document = lru_cache(maxsize=4)(lambda file, signature: self.assistant.result().document(file))
 
     def shown_path(self, indexed: str) -> str:
         return self._shown(indexed)

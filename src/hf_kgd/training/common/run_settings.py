@@ -114,7 +114,7 @@ def _arguments_on_device(recipe: Recipe, arguments_class: type, name: str | None
     return args
 
 
-def continued(
+def load_starting_model(
     recipe: Recipe, settings: RunSettings, options: Mapping[str, Any], shape_keys: Collection[str], **loading: Any
 ) -> Any:
     """The pipeline of the recipe's `model`, with those of the recipe's `options` that fit its weights."""
@@ -128,7 +128,7 @@ def continued(
 
 
 @contextmanager
-def blaming(recipe: Recipe) -> Iterator[None]:
+def reporting_recipe_errors(recipe: Recipe) -> Iterator[None]:
     """A model that refuses its settings has them from the recipe."""
     try:
         yield

@@ -7,7 +7,7 @@ from typing import Any
 from transformers import PrinterCallback, ProgressCallback
 
 from ...data.atomic import atomic_path
-from ...data.hub import naming_failure
+from ...data.hub import reporting_upload_errors
 from ...errors import InputError
 from ...presets.weights import save_trained_weights
 from .cards.writer import size_of
@@ -68,7 +68,7 @@ def run(trainer: BaseTrainer, settings: RunSettings, sources: Sources) -> dict[s
             file.write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
     trainer.card.write(trainer, folder)
     if trainer.args.push_to_hub:
-        with naming_failure(trainer.hub_model_id, f" {folder} is complete."):
+        with reporting_upload_errors(trainer.hub_model_id, f" {folder} is complete."):
             trainer.push_to_hub()
     trainer.accelerator.wait_for_everyone()
     return metrics

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from transformers import TrainingArguments
 
-from ...data.hub import check_upload, naming_failure
+from ...data.hub import check_upload, reporting_upload_errors
 
 
 @contextmanager
@@ -17,5 +17,5 @@ def checking_upload(args: TrainingArguments) -> Iterator[None]:
         return
     repo_id = args.hub_model_id or Path(args.output_dir).absolute().name
     check_upload(repo_id, args.hub_token)
-    with naming_failure(repo_id):
+    with reporting_upload_errors(repo_id):
         yield

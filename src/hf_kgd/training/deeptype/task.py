@@ -17,7 +17,14 @@ from ...models.registry import DeepTypeConfig, DeepTypeModel, DeepTypePipeline, 
 from ...presets.downloads import fetch
 from ..common.lora import with_lora
 from ..common.recipes import Recipe
-from ..common.run_settings import RunSettings, blaming, config_keys, continued, read_recipe, validation_sets
+from ..common.run_settings import (
+    RunSettings,
+    config_keys,
+    load_starting_model,
+    read_recipe,
+    reporting_recipe_errors,
+    validation_sets,
+)
 from ..common.runs import run
 from .arguments import DeepTypeTrainingArguments
 from .evaluation import predict, score
@@ -50,7 +57,7 @@ class DeepTypeSettings(RunSettings):
 def train(recipe: Recipe) -> dict[str, float]:
     settings, args = read_recipe(recipe, DeepTypeSettings, DeepTypeTrainingArguments, _CONFIG_KEYS)
     set_seed(args.seed)
-    with blaming(recipe):
+    with reporting_recipe_errors(recipe):
         model, processor = _starting_point(recipe, settings)
 
     def read(source: str, split: str = "train", limit: int | None = None) -> Iterator[Row]:
@@ -73,7 +80,7 @@ def _starting_point(recipe: Recipe, settings: DeepTypeSettings) -> tuple[DeepTyp
     options = recipe.take(_CONFIG_KEYS)
     knowledge_base = KnowledgeBase(settings.locate(settings.kb)) if settings.kb else None
     if settings.model:
-        pipe = continued(recipe, settings, options, _SHAPE_KEYS, kb=knowledge_base)
+        pipe = load_starting_model(recipe, settings, options, _SHAPE_KEYS, kb=knowledge_base)
         pipe.model.config.check_settings()
         pipe.processor.window_tokens = settings.window_tokens or pipe.processor.window_tokens
         return pipe.model, pipe.processor

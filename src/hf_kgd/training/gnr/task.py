@@ -8,14 +8,21 @@ from typing import Any
 
 from transformers import set_seed
 
-from ...data.squad import Row, mend_offsets, read_questions, read_questions_lazily
+from ...data.squad import Row, read_questions, read_questions_lazily, repair_offsets
 from ...data.word_vectors import principal_components, read_glove, read_model_embeddings
 from ...errors import InputError
 from ...models.registry import GNRConfig, GNRModel, GNRPipeline, GNRProcessor
 from ...presets.downloads import fetch
 from ..common.lora import with_lora
 from ..common.recipes import Recipe
-from ..common.run_settings import RunSettings, blaming, config_keys, continued, read_recipe, validation_sets
+from ..common.run_settings import (
+    RunSettings,
+    config_keys,
+    load_starting_model,
+    read_recipe,
+    reporting_recipe_errors,
+    validation_sets,
+)
 from ..common.runs import run
 from .arguments import GNRTrainingArguments
 from .evaluation import check_limits, has_unanswerable, predict, score
@@ -58,7 +65,7 @@ def train(recipe: Recipe) -> dict[str, float]:
     lexical_rows = [*read(settings.lexical_data, "train", settings.lexical_articles)] if settings.lexical_data else []
 
     set_seed(args.seed)
-    with blaming(recipe):
+    with reporting_recipe_errors(recipe):
         model, processor = _starting_point(recipe, settings)
     for questions in validation.values():
         check_limits(model, processor, questions)
@@ -71,14 +78,14 @@ def train(recipe: Recipe) -> dict[str, float]:
         if model.config.reader != "transformer":
             raise InputError(f"{recipe.places['lexical_data']}: lexical_data is for the transformer reader. Remove it.")
         check_limits(model, processor, lexical_rows)
-        fit_lexical_scorer(model.reader.lexical_scorer, processor, mend_offsets(lexical_rows), args.seed)
+        fit_lexical_scorer(model.reader.lexical_scorer, processor, repair_offsets(lexical_rows), args.seed)
     return run(trainer, settings, sources | ({settings.lexical_data: lexical_rows} if settings.lexical_data else {}))
 
 
 def _starting_point(recipe: Recipe, settings: GNRSettings) -> tuple[GNRModel, GNRProcessor]:
     options = recipe.take(_CONFIG_KEYS)
     if settings.model:
-        pipe = continued(recipe, settings, options, _SHAPE_KEYS)
+        pipe = load_starting_model(recipe, settings, options, _SHAPE_KEYS)
         pipe.model.config.check_settings()
         return pipe.model, pipe.processor
     if settings.encoder and settings.reranker and not (settings.glove or settings.embeddings):

@@ -8,7 +8,7 @@ from typing import Any
 from torch import nn
 from transformers import TrainerCallback
 
-from ...data.squad import Row, check_questions_lazily, mend_offsets
+from ...data.squad import Row, check_questions_lazily, repair_offsets
 from ...errors import InputError
 from ...models.registry import GNRPipeline
 from ..common.evaluation import Scored
@@ -72,7 +72,7 @@ class GNRTrainer(BaseTrainer):
         )
 
     def make_examples(self, rows: list[Row]) -> list[Row]:
-        rows = mend_offsets(rows)
+        rows = repair_offsets(rows)
         check_limits(self.base_model, self.processing_class, rows)
         self._saw_unanswerable |= has_unanswerable(rows)
         self.base_model.config.learn_no_answer |= self._saw_unanswerable
@@ -93,7 +93,9 @@ class GNRTrainer(BaseTrainer):
 
     def validation_examples(self, rows: list[Row]) -> list[Row]:
         """An answer that is no span of its context can be scored, but has no loss."""
-        return mend_offsets([row for row in rows if all(text in row["context"] for text in row["answers"]["text"][:1])])
+        return repair_offsets(
+            [row for row in rows if all(text in row["context"] for text in row["answers"]["text"][:1])]
+        )
 
     def predictor(self, rows: list[Row]) -> Callable[[list[Row]], list[dict[str, Any]]]:
         model, processor = self.base_model, self.processing_class

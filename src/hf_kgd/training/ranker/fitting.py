@@ -162,7 +162,7 @@ def fit_answer(examples: Sequence[Example]) -> Scorer:
 
 def _embedded(scene: Scene, encoder: Encoder) -> Index:
     index = Index(Texts(scene.documents), encoder)
-    Embedding(index, wait=True).catch_up()
+    Embedding(index, wait=True).embed_pending()
     return index
 
 

@@ -46,7 +46,7 @@ class SKTCollator:
     def __call__(self, rows: Sequence[Row | Dialogue]) -> dict[str, Any]:
         dialogues = list(dialogues_of(rows))
         if isinstance(rows[0], Mapping):  # Whoever parsed the rows has already reported on them.
-            self.processor.report_cut_texts(dialogues)
+            self.processor.warn_about_truncation(dialogues)
         if self.objective == "generation":
             if not (labelled := [turn for dialogue in dialogues for turn in dialogue if turn.labels]):
                 raise InputError('No turn of this batch has "labels", which generation needs. Leave out such rows.')

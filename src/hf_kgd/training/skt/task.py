@@ -18,7 +18,15 @@ from ...presets.downloads import fetch
 from ...presets.generators import use_generator
 from ..common.lora import with_lora
 from ..common.recipes import Recipe
-from ..common.run_settings import RunSettings, Sources, blaming, config_keys, continued, read_recipe, validation_sets
+from ..common.run_settings import (
+    RunSettings,
+    Sources,
+    config_keys,
+    load_starting_model,
+    read_recipe,
+    reporting_recipe_errors,
+    validation_sets,
+)
 from ..common.runs import run
 from ..common.streams import Reread
 from .arguments import SKTTrainingArguments
@@ -67,7 +75,7 @@ def train(recipe: Recipe) -> dict[str, float]:
     validation = {source: read(source, "validation") for source in settings.validation_data}
 
     set_seed(args.seed)
-    with blaming(recipe):
+    with reporting_recipe_errors(recipe):
         model, processor = _starting_point(recipe, settings)
     if settings.instruction is not None:
         if processor.instruction is None:
@@ -127,7 +135,7 @@ def _one_kind_each(sources: Sources, count: int, recipe: Recipe) -> Sources:
 def _starting_point(recipe: Recipe, settings: SKTSettings) -> tuple[SKTModel, SKTProcessor]:
     options, processing = recipe.take(_CONFIG_KEYS), recipe.take(_PROCESSOR_KEYS)
     if settings.model:
-        pipe = continued(recipe, settings, options, _SHAPE_KEYS)
+        pipe = load_starting_model(recipe, settings, options, _SHAPE_KEYS)
         model = SKTModel.from_pretrained(pipe.model.name_or_path, config=pipe.model.config)  # Built with the options.
         for key, value in processing.items():
             setattr(pipe.processor, key, value)
@@ -146,7 +154,7 @@ def _starting_point(recipe: Recipe, settings: SKTSettings) -> tuple[SKTModel, SK
 def evaluate(pipe: SKTPipeline, source: str, limit: int | None) -> tuple[dict[str, float], list[dict[str, Any]]]:
     rows = read_dialogues(source, "test", limit)
     dialogues = [dialogue for _, dialogue in rows]
-    pipe.processor.report_cut_texts(dialogues)
+    pipe.processor.warn_about_truncation(dialogues)
     predictions = predict(pipe.model, pipe.processor, dialogues)
     ids = [row_id for row_id, dialogue in rows for _ in dialogue]
     records = [

@@ -86,7 +86,7 @@ class SKTTrainer(BaseTrainer):
         else:
             size = self.args.max_turns or max(map(len, rows), default=1)
             examples = [dialogue[start : start + size] for dialogue in rows for start in range(0, len(dialogue), size)]
-        self.processing_class.report_cut_texts(examples)
+        self.processing_class.warn_about_truncation(examples)
         return examples
 
     def default_collator(self, examples: Iterable[Dialogue]) -> SKTCollator:
@@ -122,7 +122,7 @@ class SKTTrainer(BaseTrainer):
         return collator
 
     def predictor(self, rows: list[Dialogue]) -> Callable[[list[Dialogue]], list[Prediction]]:
-        self.processing_class.report_cut_texts(rows)
+        self.processing_class.warn_about_truncation(rows)
         decodes = self.args.objective != "selection"
         options = {"perplexity": decodes, "generate": decodes and self.args.predict_with_generate, "progress": False}
 
