@@ -85,3 +85,14 @@ def test_the_model_of_a_run_scores_as_it_did(copy_of, monkeypatch, capsys):
     assert outputs.of_run() == RECORDED["run"]
     assert "Training" not in capsys.readouterr().err
     assert json.loads(scores.read_text())["records"] == approximately(before)
+
+
+@pytest.mark.parametrize("name", CHECKPOINTS)
+def test_a_checkpoint_with_settings_that_the_release_would_ignore_has_a_higher_version(name, copy_of, tmp_path):
+    folder, again = copy_of(f"checkpoints/{name}"), tmp_path / "again"
+    transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False).save_pretrained(again)
+    old, new = (json.loads((place / "config.json").read_text()) for place in (folder, again))
+    assert (new["format_version"] > old["format_version"]) == bool(new.keys() - old.keys())
+    (again / "config.json").write_text(json.dumps(new | {"format_version": new["format_version"] + 1}))
+    with pytest.raises(ValueError, match=r"(?i)upgrade hf-kgd"):
+        transformers.AutoConfig.from_pretrained(again, trust_remote_code=False)

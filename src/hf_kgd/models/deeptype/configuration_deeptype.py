@@ -8,7 +8,7 @@ from transformers.configuration_utils import SubConfigSpec
 
 from .type_system import TypeSystem
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class DeepTypeConfig(PreTrainedConfig):
@@ -73,6 +73,7 @@ class DeepTypeConfig(PreTrainedConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
         self.check_settings()
+        self.format_version = FORMAT_VERSION  # The fields that format 1 lacks default to its behaviour.
 
     def get_text_config(self, *args: Any, **kwargs: Any) -> PreTrainedConfig:
         """The config whose `vocab_size` is that of the input embeddings."""

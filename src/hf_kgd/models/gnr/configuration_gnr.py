@@ -5,7 +5,7 @@ from typing import Any
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class GNRConfig(PreTrainedConfig):
@@ -71,6 +71,7 @@ class GNRConfig(PreTrainedConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
         self.check_settings()
+        self.format_version = FORMAT_VERSION  # The fields that format 1 lacks default to its behaviour.
         if self.reader == "transformer":
             self.vocab_size = getattr(self.encoder_config, "vocab_size", self.vocab_size)
 
