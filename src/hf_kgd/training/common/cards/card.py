@@ -2,9 +2,7 @@
 
 import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib import metadata
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -58,7 +56,7 @@ class Card:
             self.about,
             "## Use",
             "The checkpoint carries its code, which needs only these libraries:",
-            f"```sh\npip install {' '.join(map(_requirement, family['requires']))}\n```",
+            f"```sh\npip install {' '.join(map(json.dumps, family['requires']))}\n```",
             f"```python\nfrom transformers import pipeline\n\n{usage}```",
             "## Results",
             self._results(),
@@ -99,15 +97,6 @@ class Card:
             for metric, value in result.metrics.items()
         ]
         return table(["Data", "Size", "Metric", "Value"], rows) if rows else "These weights have not been evaluated."
-
-
-def _requirement(library: str) -> str:
-    """The library with the range of versions that setup.cfg gives it, as an argument for pip."""
-    with suppress(metadata.PackageNotFoundError):  # A source tree that was never installed has no metadata.
-        for requirement in metadata.requires("hf-kgd") or ():
-            if match := re.fullmatch(rf"{library} ?([<>=!~][^;]+)", requirement, re.IGNORECASE):
-                return f'"{library}{",".join(sorted(match[1].split(","), reverse=True))}"'  # ">=" before "<"
-    return library
 
 
 def _settings(heading: str, values: dict[str, Any]) -> str:

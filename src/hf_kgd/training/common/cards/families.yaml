@@ -1,11 +1,11 @@
 # What every card of a model type says. In `usage`, $model is the checkpoint's folder or Hub id.
-# `requires` lists what the checkpoint's code imports. The card takes their versions from setup.cfg.
+# `requires` lists what the checkpoint's code imports. A test keeps the versions equal to those of setup.cfg.
 skt:
   task: knowledge-grounded-dialogue
   summary: >-
     A Sequential Knowledge Transformer (Kim, Ahn and Kim, 2020). In each turn of a dialogue it picks one knowledge
     sentence, and replies from it.
-  requires: [transformers, torch]
+  requires: ["transformers>=5.27,<6", "torch>=2.13,<3"]
   usage: |
     pipe = pipeline(model=$model, trust_remote_code=True)
     knowledge = ["The tower is 31 metres tall.", "Ada Voss built the tower in 1887."]
@@ -19,7 +19,7 @@ gnr:
   summary: >-
     A Globally Normalized Reader (Raiman and Miller, 2017). It finds the span that answers a question by searching for a
     sentence, a start word and an end word.
-  requires: [transformers, torch, sentencex, PyStemmer, regex]
+  requires: ["transformers>=5.27,<6", "torch>=2.13,<3", "sentencex>=1.0.32,<2", "PyStemmer>=3,<4", "regex>=2025.10"]
   usage: |
     pipe = pipeline(model=$model, trust_remote_code=True)
     print(pipe(question="Who built the tower?", context="Ada Voss built the tower in 1887."))
@@ -31,7 +31,7 @@ deeptype:
   summary: >-
     A DeepType linker (Raiman and Raiman, 2018). It predicts a mention's types from its context, and weighs the
     knowledge base's candidates by them.
-  requires: [transformers, torch, regex]
+  requires: ["transformers>=5.27,<6", "torch>=2.13,<3", "regex>=2025.10"]
   usage: |
     pipe = pipeline(model=$model, trust_remote_code=True)
     print(pipe({"text": "The jaguar hunts at night.", "mentions": [{"start": 4, "end": 10}]}))
