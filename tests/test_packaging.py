@@ -1,12 +1,16 @@
 """The wheel. An editable install, which the other tests use, finds files that a wheel may lack."""
 
+import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 import venv
+from configparser import ConfigParser
+from importlib.metadata import packages_distributions
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -60,6 +64,24 @@ def test_the_wheel_holds_every_file_of_the_package(project, wheel):
     files = {file.relative_to(project / "src") for file in project.glob("src/hf_kgd/**/[!.]*") if file.is_file()}
     with ZipFile(wheel) as archive:
         assert files - set(map(Path, archive.namelist())) == set(), "Add them to package_data in setup.cfg."
+
+
+def test_every_imported_library_is_declared_and_pinned():
+    def names(requirements):
+        return {name.lower().replace("_", "-") for name in re.findall(r"(?m)^\w[\w-]*", requirements)}
+
+    setup = ConfigParser()
+    setup.read(ROOT / "setup.cfg", encoding="utf-8")
+    extras = dict(setup["options.extras_require"])
+    development = extras.pop("dev")
+    declared = names("\n".join([setup["options"]["install_requires"], *extras.values()]))
+    assert declared | names(development) == names((ROOT / "constraints.txt").read_text(encoding="utf-8"))
+    nodes = [node for file in ROOT.glob("src/hf_kgd/**/*.py") for node in ast.walk(ast.parse(file.read_bytes()))]
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+    libraries = {module.partition(".")[0] for module in modules} - {"hf_kgd", *sys.stdlib_module_names}
+    providers = packages_distributions()
+    assert [library for library in libraries if not names("\n".join(providers[library])) & declared] == []
 
 
 def test_the_installed_wheel_trains_a_papers_recipe_by_its_name(installed, tmp_path):
