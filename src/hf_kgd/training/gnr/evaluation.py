@@ -46,7 +46,8 @@ def has_unanswerable(rows: Sequence[Row]) -> bool:
 def score(predictions: Sequence[dict[str, Any]], rows: Sequence[Row]) -> dict[str, float]:
     """Exact match and F1, and F1 for each kind where the data mixes answerable questions with others."""
     pairs = [(found["answer"], row["answers"]["text"]) for found, row in zip(predictions, rows, strict=True)]
-    metrics = squad_scores(*zip(*pairs, strict=True))
+    answers, golds = zip(*pairs, strict=True)
+    metrics = squad_scores(answers, golds, version="2.0" if has_unanswerable(rows) else "1.1")
     kinds = {
         "f1_answerable": [pair for pair in pairs if pair[1]],
         "f1_unanswerable": [pair for pair in pairs if not pair[1]],

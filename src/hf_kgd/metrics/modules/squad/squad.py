@@ -26,11 +26,11 @@ class Squad(evaluate.Metric):
         """Predictions may also map ids to texts, as the official files do, and may lack ids or have others."""
         if predictions is None or references is None:
             return super().compute(predictions=predictions, references=references, **kwargs)
-        return self._compute(predictions, references)  # `evaluate` would insist on lists of one length
+        return self._compute(predictions, references, **kwargs)  # `evaluate` would insist on lists of one length
 
-    def _compute(self, predictions: Any, references: Any) -> dict[str, float]:
+    def _compute(self, predictions: Any, references: Any, version: str = "2.0") -> dict[str, float]:
         if not isinstance(predictions, Mapping):
             predictions = {prediction["id"]: prediction["prediction_text"] for prediction in predictions}
         texts = {str(key): text for key, text in predictions.items()}
         found = [texts.get(str(row["id"])) for row in references]
-        return squad_scores(found, [row["answers"]["text"] for row in references])
+        return squad_scores(found, [row["answers"]["text"] for row in references], version)
