@@ -1,4 +1,4 @@
-"""Other machines' rules, imposed on this one: Windows' file locking, a full disk, and a device like Apple's MPS."""
+"""Other machines' rules, imposed on this one: Windows' file locking, a full disk, and accelerators like MPS."""
 
 import os
 import resource
@@ -68,6 +68,22 @@ def _refuse_if_in_use(*paths):
     for path in (str(Path(path).resolve()) for path in paths):
         if any(file == path or file.startswith(f"{path}/") for file in in_use if not file.endswith(".lock")):
             raise PermissionError(13, "The process cannot access the file because it is being used", path)
+
+
+@contextmanager
+def unusable_accelerator():
+    """transformers' pipelines find an accelerator, but no model can be moved there, as when its memory is full."""
+    move = torch.nn.Module.to
+
+    def checked_move(module, *args, **kwargs):
+        if any(_names_device(value, "mps:0") for value in (*args, *kwargs.values())):
+            raise RuntimeError("The accelerator is out of memory.")
+        return move(module, *args, **kwargs)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("transformers.pipelines.base.is_torch_mps_available", lambda: True)
+        patch.setattr(torch.nn.Module, "to", checked_move)
+        yield
 
 
 class DeviceWithoutFloat64(TorchFunctionMode):

@@ -10,14 +10,18 @@ import pytest
 import tiny_deeptype
 import tiny_gnr
 import torch
+import transformers
 from official_layouts import conversation, write_json
-from simulated_systems import DeviceWithoutFloat64, disk_with_room_for, windows_file_rules
+from simulated_systems import DeviceWithoutFloat64, disk_with_room_for, unusable_accelerator, windows_file_rules
 from tiny_dumps import save_dumps
 from tiny_ner import biographies
 from tiny_skt import random_rows, write_rows
 
 import hf_kgd
 from hf_kgd.cli import main
+from hf_kgd.data import hub_downloads
+from hf_kgd.presets import loading
+from hf_kgd.presets.manifests import read_manifest
 
 NOTE = "Boris lives in Oslo \u2192 \u4e2d, caf\xe9. The Jaguar \U0001f406 hunts."
 
@@ -36,20 +40,25 @@ def folder(tmp_path_factory, skt_checkpoint, gnr_parts, ner_model):
     write_rows(folder / "questions.jsonl", tiny_gnr.make_rows(2))
     write_rows(folder / "mentions.jsonl", tiny_deeptype.make_rows(2))
     write_rows(folder / "train.jsonl", biographies(5))
-    write_rows(
-        folder / "asking.jsonl", [{"documents": {"a": NOTE}, "conversations": [[{"user": "?", "evidence": []}]]}]
-    )
+    turns = [{"user": line, "evidence": []} for line in ("Where is Boris?", "Why?")]
+    write_rows(folder / "asking.jsonl", [{"documents": {"a": NOTE}, "conversations": [turns]}])
     write_json(folder / "wow-train.json", [conversation()] * 2)
     rows = "".join(f"Entity {number},\u4e2d{number},\n" for number in range(3000))
     (folder / "entities.csv").write_text(f"entity,aliases,types\n{rows}", encoding="utf-8")
     recipe = "model: skt\ntrain_data: dialogues.jsonl\nmax_steps: 1\noutput_dir: run\n"
     (folder / "recipe.yaml").write_text(recipe, encoding="utf-8")
+    (folder / "types.yaml").write_text(json.dumps(tiny_deeptype.SYSTEM), encoding="utf-8")
     return folder
 
 
 @pytest.fixture(autouse=True)
-def in_folder(folder, monkeypatch):
+def in_folder(folder, skt_parts, monkeypatch):
+    """The assistant's presets are tiny too."""
+    roles = {name: role for role, name in read_manifest("dialogue")["parts"].items()}
     monkeypatch.chdir(folder)
+    monkeypatch.setenv("HF_KGD_CACHE", str(folder / "cache"))
+    monkeypatch.setattr(hub_downloads, "snapshot_download", lambda name, **_: skt_parts[roles[name]])
+    monkeypatch.setattr(loading, "merged_checkpoint", lambda name, **_: folder / {"qa": "gnr"}[name])
 
 
 MODEL_COMMANDS = {
@@ -61,13 +70,16 @@ MODEL_COMMANDS = {
     "evaluate skt": "evaluate skt dialogues.jsonl",
     "evaluate gnr": "evaluate gnr questions.jsonl",
     "evaluate deeptype": "evaluate deeptype mentions.jsonl",
+    "evaluate assistant": "evaluate assistant asking.jsonl --min-confidence 0",
     "data build": "data build type-swapped-squad --source train.jsonl --output swapped --ner-model ner --num-swaps 2",
+}
+TRAINING_COMMANDS = {
+    model: f"train recipe.yaml --model {model} --model_type {model} --train_data {rows} --validation_data {rows}"
+    for model, rows in {"skt": "dialogues.jsonl", "gnr": "questions.jsonl", "deeptype": "mentions.jsonl"}.items()
 }
 
 
-@pytest.mark.parametrize(
-    "command", [*MODEL_COMMANDS.values(), "evaluate assistant asking.jsonl", "train recipe.yaml", "reproduce skt-2"]
-)
+@pytest.mark.parametrize("command", [*MODEL_COMMANDS.values(), "train recipe.yaml", "reproduce skt-2"])
 def test_every_command_refuses_a_misspelt_device_in_one_line(hf_kgd_command, command):
     code, out, err = hf_kgd_command(*command.split(), "--device", "gpu")
     assert (code, out, err.count("\n")) == (1, "", 1)
@@ -81,6 +93,38 @@ def test_no_command_puts_float64_on_the_device(hf_kgd_command, name):
         code, _, err = hf_kgd_command(*arguments, typed=b"Where is Boris?\nWhy?")
     assert code == 0, err
     assert device.calls_on_device > 10
+
+
+@pytest.mark.parametrize("name", TRAINING_COMMANDS)
+def test_no_training_run_puts_float64_on_the_device(hf_kgd_command, monkeypatch, tmp_path, name):
+    set_up_devices = transformers.TrainingArguments.device.fget
+    simulated = property(lambda args: set_up_devices(args) and DeviceWithoutFloat64.DEVICE)
+    monkeypatch.setattr(transformers.TrainingArguments, "device", simulated)
+    with DeviceWithoutFloat64() as device:
+        code, _, err = hf_kgd_command(*TRAINING_COMMANDS[name].split(), "--output_dir", tmp_path)
+    assert code == 0, err
+    assert device.calls_on_device > 10
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(f"{command} --device cpu" for command in [*MODEL_COMMANDS.values(), *TRAINING_COMMANDS.values()]),
+        f"{MODEL_COMMANDS['ask']} --precision int8",
+        "export gnr exported",
+    ],
+)
+def test_a_command_for_the_cpu_leaves_the_accelerator_alone(hf_kgd_command, command):
+    with unusable_accelerator():
+        code, _, err = hf_kgd_command(*command.split(), typed=b"Where is Boris?")
+    assert code == 0, err
+
+
+def test_only_int8_makes_the_cpu_a_pipelines_default_device():
+    with unusable_accelerator():
+        assert hf_kgd.load("gnr", precision="int8").device.type == "cpu"
+        with pytest.raises(RuntimeError, match="accelerator"):
+            hf_kgd.load("gnr", precision="bf16")
 
 
 def test_the_simulated_device_refuses_what_mps_refuses():
@@ -187,6 +231,16 @@ def test_on_windows_a_knowledge_base_is_built_replaced_and_added_to(hf_kgd_comma
         ("evaluate gnr questions.jsonl --predictions {}", 10),
         ("train recipe.yaml --device cpu --save_strategy no --output_dir {}", 40_000),
         ("train recipe.yaml --device cpu --save_strategy steps --save_steps 1 --output_dir {}", 40_000),
+        ("train recipe.yaml --save_strategy no --lora_rank 2 --preset_weights {}", 100),
+        ("train recipe.yaml --save_strategy no --lora_rank 2 --preset_weights {}", 5_000),
+        ("train recipe.yaml --save_strategy no --preset_weights {}", 100),
+        # The weights fit, and Adam's state, which is twice as large, does not.
+        (
+            "train deeptype-paper --kb deeptype/knowledge_base.kb --type_system types.yaml --train_data mentions.jsonl "
+            "--validation_data mentions.jsonl --vocab_size 3000 --embedding_size 8 --hidden_size 4 --max_steps 1 "
+            "--save_strategy steps --eval_strategy steps --save_steps 1 --eval_steps 1 --output_dir {}",
+            250_000,
+        ),
     ],
 )
 def test_a_full_disk_gives_one_line_and_leaves_nothing(hf_kgd_command, tmp_path, command, room):
@@ -195,6 +249,19 @@ def test_a_full_disk_gives_one_line_and_leaves_nothing(hf_kgd_command, tmp_path,
         code, _, err = hf_kgd_command(*(output if word == "{}" else word for word in command.split()))
     assert (code, [*tmp_path.iterdir()]) == (1, [])
     assert err.splitlines()[-1].startswith(f"hf-kgd: Cannot write {output}") and "Traceback" not in err
+
+
+def test_a_full_disk_leaves_the_model_of_an_earlier_run_as_it_was(hf_kgd_command, tmp_path):
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+
+    command = "train", "recipe.yaml", "--save_strategy", "no", "--output_dir", tmp_path
+    assert hf_kgd_command(*command)[0] == 0
+    before = contents()
+    with disk_with_room_for(40_000):
+        code, _, err = hf_kgd_command(*command, "--seed", 1)
+    assert code == 1 and f"Cannot write {tmp_path}" in err
+    assert contents() == before
 
 
 def test_a_full_disk_leaves_an_existing_knowledge_base_as_it_was(hf_kgd_command, tmp_path):

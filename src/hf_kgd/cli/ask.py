@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     from ..models.registry import GNRPipeline
     from ..presets.loading import load
 
-    pipe = load(args.model, device=args.device)
+    pipe = load(args.model, device=args.device or ("cpu" if args.precision == "int8" else None))
     if not isinstance(pipe, GNRPipeline):
         raise InputError(f"{args.model} is not a question-answering model. Leave --model out, or name one.")
     try:

@@ -5,7 +5,7 @@ from typing import Any
 
 from safetensors.torch import load_file, save_file
 
-from ..data.atomic import atomic_path
+from ..data.atomic import atomic_checkpoint, atomic_path
 
 _ADAPTER_CONFIG, _ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 
@@ -20,10 +20,10 @@ def save_trained_weights(model: Any, path: Path) -> None:
 
     from peft import get_peft_model_state_dict  # It is slow to import, and a merged preset never needs it.
 
-    folder = path.with_name(path.name.removesuffix(".safetensors"))
-    model.active_peft_config.save_pretrained(folder)
-    with atomic_path(folder / _ADAPTER_WEIGHTS) as file:
-        save_file(_in_fp16(get_peft_model_state_dict(model, save_embedding_layers=False)), file, {"format": "pt"})
+    adapter = _in_fp16(get_peft_model_state_dict(model, save_embedding_layers=False))
+    with atomic_checkpoint(path.with_name(path.name.removesuffix(".safetensors"))) as staging:
+        model.active_peft_config.save_pretrained(staging)
+        save_file(adapter, staging / _ADAPTER_WEIGHTS, {"format": "pt"})
 
 
 def trained_weights(preset: Path) -> list[Path]:

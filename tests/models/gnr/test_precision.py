@@ -42,7 +42,7 @@ def test_an_int8_model_refuses_to_be_saved(exact, tmp_path):
 
 
 def test_int8_is_refused_off_the_cpu(exact):
-    with pytest.raises(ValueError, match='add device="cpu"'):
+    with pytest.raises(ValueError, match="not on meta: set the device to cpu"):
         set_precision(exact.model.to("meta"), "int8")
 
 

@@ -36,6 +36,7 @@ class GNRPipeline(Pipeline):
         handle_impossible_answer: let the empty answer, at offsets 0 and 0, compete with the spans.
         batch_size: questions searched together.
         precision: `"fp32"`, `"bf16"` or `"int8"`, given when the pipeline is made. It converts the model in place.
+            `"int8"` makes the CPU the default device.
     """
 
     _load_processor = True
@@ -45,6 +46,8 @@ class GNRPipeline(Pipeline):
     _load_feature_extractor = False
 
     def __init__(self, *args: Any, precision: str | None = None, **kwargs: Any) -> None:
+        if precision == "int8" and kwargs.get("device") is None:
+            kwargs["device"] = "cpu"  # transformers would pick an accelerator.
         super().__init__(*args, **kwargs)
         self._last_context: PreparedContext | None = None
         if precision is not None:

@@ -26,5 +26,7 @@ def convert_encoder(encoder: PreTrainedModel, precision: str) -> None:
         encoder.to(torch.bfloat16)
     elif precision == "int8":
         if encoder.device.type != "cpu":
-            raise ValueError('int8 runs on a CPU only: add device="cpu", or choose bf16.')
+            raise ValueError(
+                f"int8 runs on a CPU only, not on {encoder.device}: set the device to cpu, or choose bf16."
+            )
         quantize(encoder.float().base_model)

@@ -118,7 +118,7 @@ def load_starting_model(
     recipe: Recipe, settings: RunSettings, options: Mapping[str, Any], shape_keys: Collection[str], **loading: Any
 ) -> Any:
     """The pipeline of the recipe's `model`, with those of the recipe's `options` that fit its weights."""
-    pipe = load(str(settings.model), **loading)
+    pipe = load(str(settings.model), device="cpu", **loading)  # The trainer moves it to the run's device.
     if (found := pipe.model.config.model_type) != settings.model_type.lower():
         raise InputError(f"{recipe.places['model']}: {settings.model} is a {found} model. Set model_type to that.")
     if ignored := sorted(recipe.values.keys() & shape_keys):
