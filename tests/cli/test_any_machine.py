@@ -251,6 +251,14 @@ def test_a_full_disk_gives_one_line_and_leaves_nothing(hf_kgd_command, tmp_path,
     assert err.splitlines()[-1].startswith(f"hf-kgd: Cannot write {output}") and "Traceback" not in err
 
 
+@pytest.mark.parametrize("command", ["kb types deeptype/knowledge_base.kb", MODEL_COMMANDS["evaluate gnr"]])
+def test_a_full_disk_under_redirected_output_gives_one_line(hf_kgd_command, monkeypatch, tmp_path, command):
+    with disk_with_room_for(10), (tmp_path / "out").open("w", encoding="utf-8") as file, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", file)
+        code, _, err = hf_kgd_command(*command.split())
+    assert code == 1 and err.splitlines()[-1].startswith("hf-kgd: Cannot write standard output")
+
+
 def test_a_full_disk_leaves_the_model_of_an_earlier_run_as_it_was(hf_kgd_command, tmp_path):
     def contents():
         return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}

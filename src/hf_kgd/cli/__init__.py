@@ -10,7 +10,7 @@ from ..assistant.background import is_loading
 from ..errors import InputError
 from . import ask, chat, data, evaluate, export, kb, link, mcp, ratings, reproduce, search, serve, train, types
 from .messages import delay_progress_bars, set_up_messages
-from .output import escape_unencodable_output
+from .output import discard_output, escape_unencodable_output, flush_output
 
 _COMMANDS = (chat, search, serve, mcp, ask, link, train, evaluate, reproduce, ratings, export, data, kb, types)
 _QUICK_TO_START = (chat.run, search.run, serve.run, mcp.run)  # They import transformers only with their models.
@@ -45,9 +45,12 @@ def _run(argv: Sequence[str] | None) -> int:
     try:
         if args.run not in _QUICK_TO_START:
             delay_progress_bars()
-        args.run(args)
+        try:
+            args.run(args)
+        finally:
+            flush_output()
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
     except (InputError, OSError) as error:
         print(f"hf-kgd: {' '.join(str(error).split())}", file=sys.stderr)
         return 1

@@ -2,9 +2,13 @@
 
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Mapping
+from pathlib import Path
+
+from ..data.atomic import reporting_full_disk
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # JSON can hold a lone surrogate, and UTF-8 cannot.
 
@@ -17,6 +21,24 @@ def escape_unencodable_output() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def flush_output() -> None:
+    """Write the buffered results now, while a failure can still become one line and an exit status."""
+    if sys.stdout is None or sys.stdout.closed:
+        return
+    with reporting_full_disk(Path("standard output")):
+        try:
+            sys.stdout.flush()
+        except OSError:
+            discard_output()
+            raise
+
+
+def discard_output() -> None:
+    """After a failed write, which Python would otherwise repeat at exit."""
+    with Path(os.devnull).open("wb") as null:
+        os.dup2(null.fileno(), sys.stdout.fileno())
 
 
 def print_metrics(metrics: Mapping[str, float], as_json: bool) -> None:
