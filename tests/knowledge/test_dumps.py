@@ -126,10 +126,10 @@ def test_any_wikitext_gives_ordered_links_on_visible_text(pieces):
 @pytest.mark.parametrize(
     ("which", "damage", "message"),
     [
-        (0, lambda data: data[:-20], "Check that the file is whole"),
+        (0, lambda data: data[:-20], "Check that the file is complete"),
         (0, lambda data: bz2.compress(bz2.decompress(data)[:-3]), "ends before its closing"),
         (0, lambda data: bz2.compress(bz2.decompress(data)[:-9]), "line 15: this is not a whole Wikidata entity"),
-        (1, lambda data: data[:-20], "Check that the file is whole"),
+        (1, lambda data: data[:-20], "Check that the file is complete"),
         (2, lambda data: data.removesuffix(b"</mediawiki>\n"), "not a whole MediaWiki XML dump"),
         (2, lambda data: b"[]", "not a whole MediaWiki XML dump"),
     ],

@@ -51,7 +51,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, anchors):
         ("a.tsv", ANCHORS.encode() + b"caf\xe9\ty\t1\n", "line 5: this is not UTF-8"),
         ("a.tsv", "x\ty\t1\n", "no header with the columns anchor, entity, count"),
         ("a.tsv", "anchor\tentity\tcount\n", "only its header"),
-        ("a.tsv.gz", gzip.compress(ANCHORS.encode(), mtime=0)[:-9], "Check that the file is whole"),
+        ("a.tsv.gz", gzip.compress(ANCHORS.encode(), mtime=0)[:-9], "Check that the file is complete"),
     ],
 )
 def test_a_bad_row_is_named_and_leaves_the_old_file_whole(tmp_path, name, content, message):

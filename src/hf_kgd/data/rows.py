@@ -63,8 +63,8 @@ def decode(content: bytes, source: str | Path, first_line_number: int = 1) -> st
         return content.decode("utf-8")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + first_line_number
-        mend = 'Save it as UTF-8, not as ANSI or "Unicode". In a spreadsheet, choose "CSV UTF-8".'
-        raise InputError(f"{source}, line {line}: this is not UTF-8 text. {mend}") from None
+        advice = 'Save it as UTF-8, not as ANSI or "Unicode". In a spreadsheet, choose "CSV UTF-8".'
+        raise InputError(f"{source}, line {line}: this is not UTF-8 text. {advice}") from None
 
 
 def _json(block: bytes, file: IO[bytes], source: str) -> Iterator[tuple[int, Any]]:
@@ -105,7 +105,7 @@ def _parquet(file: IO[bytes], source: str) -> Iterator[tuple[int, Any]]:
         batches = reader.iter_batches(batch_size=256, use_threads=False)
         yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
     except (OSError, pyarrow.ArrowException) as error:
-        raise InputError(f"{source} cannot be read: {first_line(error)}. Check that the file is whole.") from None
+        raise InputError(f"{source} cannot be read: {first_line(error)}. Check that the file is complete.") from None
 
 
 def _data_set(source: str, split: str) -> Any:

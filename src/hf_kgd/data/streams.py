@@ -25,7 +25,7 @@ def open_stream(path: Path) -> Iterator[IO[bytes]]:
             with fsspec.compression.compr[compression](raw, mode="rb", **options) as file:
                 yield file
     except READ_ERRORS as error:
-        raise InputError(f"{path} cannot be read: {first_line(error)}. Check that the file is whole.") from None
+        raise InputError(f"{path} cannot be read: {first_line(error)}. Check that the file is complete.") from None
 
 
 def _only_file(archive: IO[bytes], path: Path) -> str:

@@ -115,8 +115,8 @@ class _Classes:
         if "," in name:
             return [id_ for part in name.split(",") if part.strip() for id_ in self.ids(part.strip(), place)]
         near = nearest_classes(name, self._reader.classes())
-        mend = f"The nearest known: {', '.join(near)}." if near else "`hf-kgd kb types KB` lists the known ones."
-        raise InputError(f"{place}: {name[:80]!r} is not a type of the knowledge base. {mend}")
+        advice = f"The nearest known: {', '.join(near)}." if near else "`hf-kgd kb types KB` lists the known ones."
+        raise InputError(f"{place}: {name[:80]!r} is not a type of the knowledge base. {advice}")
 
     @cached_property
     def _by_spelling(self) -> dict[str, list[str]]:

@@ -62,9 +62,11 @@ def read_table(
             if cells == ["```"]:  # It closes a table that was pasted from Markdown.
                 continue
             if any(cells[width:]):
-                mend = "Remove the extra tab." if is_unquoted else f"Put quotes around a cell that holds {separator!r}."
-                mend = "Move or clear the cells without a heading." if len(cells) <= len(header) else mend
-                raise InputError(f"{place} has {len(cells)} cells, and the header names {width}. {mend}")
+                advice = (
+                    "Remove the extra tab." if is_unquoted else f"Put quotes around a cell that holds {separator!r}."
+                )
+                advice = "Move or clear the cells without a heading." if len(cells) <= len(header) else advice
+                raise InputError(f"{place} has {len(cells)} cells, and the header names {width}. {advice}")
             row = [cells[at] if at is not None and at < len(cells) else "" for at in positions]
             names = [cell for name, cell in zip(columns, row, strict=True) if cell and name != "count"]
             if len(names) == 1 and _TOTAL.fullmatch(names[0]):
@@ -82,7 +84,7 @@ def read_table(
 
 
 def parse_count(cell: str, place: str) -> int:
-    """A spreadsheet's 5.0 is 5, and its 1,250 or 1.250 is 1250, since a count is whole."""
+    """A spreadsheet's 5.0 is 5, and its 1,250 or 1.250 is 1250, since a count is an integer."""
     match = _COUNT.fullmatch(cell)
     if match and _AMBIGUOUS_THOUSANDS.fullmatch(cell):
         raise InputError(f"{place}: the count is {cell!r}, which could be {cell[:-4]} or {cell[:-4]}000. Write which.")

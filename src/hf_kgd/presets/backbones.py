@@ -33,7 +33,7 @@ PRESET = "dialogue"
 
 @dataclass(frozen=True)
 class Backbones:
-    """All that an assistant needs of the preset, unless it words its replies. The generator is twice as large."""
+    """All that an assistant needs of the preset, unless it generates its replies. The generator is twice as large."""
 
     encoder: PreTrainedModel
     reranker: PreTrainedModel

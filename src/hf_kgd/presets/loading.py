@@ -50,7 +50,7 @@ def load(
             raise ValueError(f"it lacks weights, such as {min(report['missing_keys'])}")
         processor = family.processor.from_pretrained(folder)
     except (OSError, ValueError, SafetensorError) as error:
-        raise InputError(f"{model} cannot be loaded: {first_line(error)}. Name a whole hf-kgd checkpoint.") from error
+        raise InputError(f"{model} cannot be loaded: {first_line(error)}. Name a complete checkpoint.") from error
     if model_type == "deeptype":
         options["kb"] = kb
     elif kb is not None:

@@ -33,7 +33,7 @@ class Cache:
         self._header: dict[str, Any] = {"version": FORMAT_VERSION, "paths": roots}
 
     def open(self, settings: dict[str, Any]) -> Store:
-        """The stored index if it is whole and has these settings, or else an empty one, if need be in memory."""
+        """The stored index if it is intact and has these settings, or else an empty one, if need be in memory."""
         self._header["settings"] = settings
         try:
             self._parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -57,7 +57,7 @@ class Cache:
             if header["version"] != FORMAT_VERSION:
                 raise ValueError(f"it has format {header['version']}, and this hf-kgd uses {FORMAT_VERSION}")
             return Store(self.folder) if header == self._header else None
-        except sqlite3.OperationalError:  # It is locked or the disk is full, and it may well be whole.
+        except sqlite3.OperationalError:  # It is locked or the disk is full, and it may well be intact.
             raise
         except (OSError, ValueError, KeyError, TypeError, sqlite3.DatabaseError) as error:
             logger.warning(f"The index {self.folder} is unusable ({first_line(error)}), so the files are read again.")
@@ -87,7 +87,7 @@ class Cache:
 def _delete(folder: Path) -> None:
     """All of an index or none of it. Windows cannot delete an open file, nor rename the folder that holds one.
 
-    Deleting in place could take the header and leave the documents' text, which no sweep would then find.
+    Deleting in place could take the header and leave the documents' text, which no later cleanup would find.
     """
     renamed = folder.with_name(f".{folder.name}.partial-{uuid4().hex}")
     try:

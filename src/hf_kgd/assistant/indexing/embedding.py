@@ -10,8 +10,8 @@ from tqdm import tqdm
 from ..networks import LOCK
 from .index import Index
 
-MAX_FOREGROUND_SECONDS = 60.0  # seconds
-_ESTIMATE_AFTER_SECONDS = 2.0  # seconds of work, from which the rest is estimated
+MAX_FOREGROUND_SECONDS = 60.0
+_ESTIMATE_AFTER_SECONDS = 2.0
 _BATCH, _BACKGROUND_BATCH = 32, 4  # passages. A turn waits for the batch at hand.
 
 
@@ -35,11 +35,8 @@ class Embedding:
             while count := _embed_next(self._index, _BATCH):
                 progress.update(count)
                 done, spent = done + count, monotonic() - start
-                if (
-                    not self._wait
-                    and spent >= _ESTIMATE_AFTER_SECONDS
-                    and spent * pending / done > MAX_FOREGROUND_SECONDS
-                ):
+                is_long = spent >= _ESTIMATE_AFTER_SECONDS and spent * pending / done > MAX_FOREGROUND_SECONDS
+                if is_long and not self._wait:
                     self._worker = Thread(target=_work, args=(self._index, self._stop), name="embedding", daemon=True)
                     self._index.progress.in_background = True
                     self._worker.start()

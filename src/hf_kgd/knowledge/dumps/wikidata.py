@@ -45,7 +45,7 @@ def read_items(path: Path, sites: Sequence[str]) -> Iterator[Item]:
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 raise InputError(
                     f"{path}, line {number}: this is not a whole Wikidata entity. "
-                    "Name a JSON dump with one entity a line, and check that it is whole."
+                    "Name a JSON dump with one entity a line, and check that it is complete."
                 ) from None
             if item:
                 found = True
