@@ -45,13 +45,17 @@ def has_unanswerable(rows: Sequence[Row]) -> bool:
 
 def score(predictions: Sequence[dict[str, Any]], rows: Sequence[Row]) -> dict[str, float]:
     """Exact match and F1, and F1 for each kind where the data mixes answerable questions with others."""
+    version = "2.0" if has_unanswerable(rows) else "1.1"
+
+    def scores(pairs: list[tuple[str, list[str]]]) -> dict[str, float]:
+        return squad_scores([answer for answer, _ in pairs], [golds for _, golds in pairs], version)
+
     pairs = [(found["answer"], row["answers"]["text"]) for found, row in zip(predictions, rows, strict=True)]
-    answers, golds = zip(*pairs, strict=True)
-    metrics = squad_scores(answers, golds, version="2.0" if has_unanswerable(rows) else "1.1")
+    metrics = scores(pairs)
     kinds = {
         "f1_answerable": [pair for pair in pairs if pair[1]],
         "f1_unanswerable": [pair for pair in pairs if not pair[1]],
     }
     if all(kinds.values()):
-        metrics |= {name: squad_scores(*zip(*kind, strict=True))["f1"] for name, kind in kinds.items()}
+        metrics |= {name: scores(kind)["f1"] for name, kind in kinds.items()}
     return {**metrics, "questions": len(rows)}
