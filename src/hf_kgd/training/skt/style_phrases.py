@@ -7,7 +7,7 @@ not depend on the source: it recurs around several, and it neither answers, nega
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ...models.skt import SKTConfig, SKTProcessor
 from ...models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
@@ -75,20 +75,25 @@ def find_style(turns: Sequence[Turn]) -> Style:
                 sources_by_phrase[phrase].add(source)
     sources = {turn.knowledge[0].text for turn in turns}
 
-    def stock(sources_by_phrase: dict[str, set[str]]) -> list[str]:
+    def stock(sources_by_phrase: dict[str, set[str]], is_sentence: Callable[[str], bool]) -> list[str]:
         shares = {
             phrase: len(own) / len(sources) for phrase, own in sources_by_phrase.items() if len(own) >= MIN_SOURCES
         }
-        phrases = [phrase for phrase, share in shares.items() if phrase not in sources and _is_stock(phrase, share)]
+        phrases = [p for p, share in shares.items() if p not in sources and _is_stock(p, share, is_sentence(p))]
         return sorted(phrases, key=lambda phrase: -shares[phrase])
 
-    return Style(stock(openings), stock(closings))
+    # A sign-off often lacks its full stop.
+    return Style(stock(openings, _is_sentence), stock(closings, lambda p: p[0].isupper() or _is_sentence(p)))
 
 
-def _is_stock(phrase: str, share: float) -> bool:
+def _is_sentence(phrase: str) -> bool:
+    return ends_sentence(phrase) and not phrase.startswith((",", ";", "(", "-")) and not phrase[0].islower()
+
+
+def _is_stock(phrase: str, share: float, is_sentence: bool) -> bool:
     if LEAD_IN.fullmatch(phrase) or phrase in (DOUBT, "."):  # The check has its own rules for these.
         return False
-    if ends_sentence(phrase) and not phrase.startswith((",", ";", "(", "-")) and not phrase[0].islower():
+    if is_sentence:
         return share >= (MIN_SHARE_OF_CLAIM if _CLAIM.search(phrase) else MIN_SHARE)
     # Within the source's own sentence, such a word would change what it says.
     return share >= MIN_SHARE and not _CLAIM.search(phrase) and not _CONDITION.search(phrase)
