@@ -10,6 +10,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pytest
 import torch
 from architectures import ARCHITECTURES, Architecture
@@ -107,9 +108,18 @@ class TestProcessor:
             return tensors(batch), tensors(run(case.model, batch))  # GNR's queries show only in the outputs.
 
         expected = inputs_and_outputs(rows)
-        for form in iter(rows), columns(rows), Dataset.from_list(rows):
+        data = Dataset.from_list(rows)
+        arrays, records = data.with_format("numpy"), data.to_pandas().to_dict("records")
+        for form in iter(rows), columns(rows), data, arrays, arrays[:], data.with_format("torch"), records:
             assert_close(inputs_and_outputs(form), expected)
         assert_close(inputs_and_outputs(rows[0]), inputs_and_outputs(rows[:1]))
+
+    def test_it_takes_the_same_options_as_the_others(self, case):
+        for kind in "pt", None:
+            assert_close(tensors(case.processor(case.rows, return_tensors=kind)), tensors(case.batch()))
+        assert "labels" not in case.processor(case.rows, with_labels=False)
+        with pytest.raises(ValueError, match="torch tensors only"):
+            case.processor(case.rows, return_tensors="np")
 
     def test_it_survives_saving_and_pickling(self, case):
         """A data loader's workers get a pickle, where they are not forked."""
@@ -272,7 +282,6 @@ class TestPlainTrainer:
 
         arguments = TrainingArguments(
             tmp_path,
-            remove_unused_columns=False,
             max_steps=3,
             learning_rate=2e-3,
             per_device_train_batch_size=len(case.rows),
@@ -301,14 +310,54 @@ class TestPlainTrainer:
         saved = hf_kgd.load(tmp_path, device="cpu")
         assert_close(run(saved.model, saved.processor(case.rows)).loss, run(model.eval(), case.batch()).loss)
 
+    @pytest.mark.parametrize("container", [list, Dataset.from_list])
+    def test_its_default_arguments_drop_no_column_that_the_processor_reads(self, case, container, tmp_path):
+        rows, processor = [{**row, "topic": "old owl", "unread": 1} for row in case.rows], copy.deepcopy(case.processor)
+        processor.titles = True  # SKT's then reads the topic.
+        trainer = Trainer(case.model, TrainingArguments(tmp_path, use_cpu=True), processor)
+        [batch] = trainer.get_test_dataloader(container(rows))
+        assert_close(tensors(run(case.model, batch)), tensors(run(case.model, processor(rows))))
+
+    def test_a_stream_gives_the_right_loss_or_is_told_its_mend(self, case, tmp_path):
+        """accelerate cuts each tensor of a stream's batch to the length of the first."""
+
+        def loss(**settings):
+            arguments = TrainingArguments(tmp_path, use_cpu=True, disable_tqdm=True, **settings)
+            stream = Dataset.from_list(case.rows).to_iterable_dataset()
+            return Trainer(case.model, arguments, case.processor).evaluate(stream)["eval_loss"]
+
+        expected = pytest.approx(case.output.loss.item())
+        assert loss(accelerator_config={"dispatch_batches": False}) == expected
+        if "queries" in case.batch():  # GNR's batches do have a row for each row.
+            assert loss() == expected
+        else:
+            with pytest.raises(ValueError, match="dispatch_batches"):
+                loss()
+
 
 class TestPipeline:
     def test_it_takes_a_dataset(self, case):
-        assert list(case.pipe(Dataset.from_list(case.rows), batch_size=2)) == case.results
+        assert case.pipe(Dataset.from_list(case.rows), batch_size=np.int64(2), num_workers=2) == case.results
 
     def test_it_takes_a_key_dataset(self, case):
         data = Dataset.from_list([{"row": row} for row in case.rows])
-        assert list(case.pipe(KeyDataset(data, "row"), batch_size=2)) == case.results
+        results = case.pipe(KeyDataset(data, "row"), batch_size=2)
+        assert len(results) == len(case.rows)
+        assert [next(results), *results] == case.results
+
+    def test_it_turns_off_the_dropout_that_training_left_on(self, case, model):
+        pipe = type(case.pipe)(model=model.train(), processor=case.processor, device="cpu")
+        assert not any(module.training for module in pipe.model.modules())
+
+    @pytest.mark.parametrize("size", [0, -1, 1.5])
+    def test_a_bad_batch_size_is_refused(self, case, size):
+        with pytest.raises(ValueError, match="batch_size must be"):
+            case.pipe(case.rows, batch_size=size)
+
+    def test_it_and_the_processor_name_a_bad_row(self, case):
+        for reader in case.pipe, case.processor:
+            with pytest.raises(ValueError, match=r"^row 2: (?!row)"):
+                reader([case.rows[0], {"id": 1}])
 
     def test_it_reads_a_generator_only_as_far_as_needed(self, case):
         read = []

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..models.deeptype.rows import mentions_of
 from .rows import read_rows
 
 Row = dict[str, Any]
@@ -29,10 +30,11 @@ def check_linked_text(rows: Iterable[Any], name: str, gold: bool = True) -> Iter
 
 
 def _checked(row: Any, place: str, number: int, gold: bool) -> Row:
-    if not (isinstance(row, Mapping) and isinstance(row.get("text"), str) and isinstance(row.get("mentions"), list)):
+    given = mentions_of(row) if isinstance(row, Mapping) else None
+    if not (isinstance(given, list) and isinstance(row.get("text"), str)):
         raise InputError(f'{place}: a row needs a "text" and a list of "mentions". Add them, or remove the row.')
     mentions = []
-    for position, mention in enumerate(row["mentions"], 1):
+    for position, mention in enumerate(given, 1):
         try:
             mentions.append(_mention(mention, len(row["text"]), gold))
         except ValueError as error:

@@ -25,7 +25,7 @@ def crowded_row(*entities):
 
 
 def make_trainer(model, collator, folder, **settings):
-    settings = {"remove_unused_columns": False, "per_device_eval_batch_size": 2, "max_steps": 2, **settings}
+    settings = {"per_device_eval_batch_size": 2, "max_steps": 2, **settings}
     args = TrainingArguments(str(folder), use_cpu=True, save_strategy="no", disable_tqdm=True, **settings)
     return Trainer(model, args, data_collator=collator, train_dataset=make_rows(8))
 
@@ -71,11 +71,6 @@ def test_a_plain_trainer_predicts_every_mention_of_a_last_short_batch(parts, tmp
     output, batch = trainer.predict(rows), processor(rows)
     assert output.metrics["test_typed"] == 4 and output.metrics["test_loss"] > 0
     torch.testing.assert_close(torch.tensor(output.predictions)[batch["mention_mask"]], model(**batch).logits)
-
-
-def test_rows_that_a_trainer_has_emptied_name_the_setting(parts, tmp_path):
-    with pytest.raises(ValueError, match="remove_unused_columns=False"):
-        make_trainer(*parts, tmp_path, remove_unused_columns=True).train()
 
 
 def test_more_embeddings_change_no_prediction_even_after_saving(parts, tmp_path):

@@ -104,9 +104,9 @@ def test_every_form_of_input(pipe):
 def test_data_sets_and_their_batches_give_lists(pipe):
     data = Dataset.from_list([{**row, "context": STORY, "row": {**row, "context": STORY}} for row in make_rows(3)])
     expected = [pipe(row["question"], STORY) for row in data]
-    assert pipe(data) == pipe(data[:]) == pipe(KeyDataset(data, "row")) == expected
-    assert pipe(KeyDataset(data, "question"), context=STORY) == pipe(data["question"], data["context"]) == expected
-    assert pipe(KeyPairDataset(data, "question", "context")) == expected
+    assert pipe(data) == pipe(data[:]) == [*pipe(KeyDataset(data, "row"))] == expected
+    assert [*pipe(KeyDataset(data, "question"), context=STORY)] == pipe(data["question"], data["context"]) == expected
+    assert [*pipe(KeyPairDataset(data, "question", "context"))] == expected
     mapped = data.map(lambda batch: {"found": pipe(batch)}, batched=True, batch_size=2, new_fingerprint="answered")
     assert list(mapped["found"]) == expected
 

@@ -47,7 +47,6 @@ def test_rows_without_answers_have_no_labels_and_share_their_context(processor):
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        ({}, "remove_unused_columns=False"),
         ({"question": QUESTION}, "Give a question and a context"),
         ({"question": QUESTION, "context": [STORY]}, "row 2: The context must be a string"),
         ({"question": QUESTION, "context": STORY}, "row 2: Only some rows"),

@@ -71,7 +71,7 @@ def test_a_plain_trainer_joins_uneven_batches_and_leaves_the_special_tokens(skt_
     (model, processor), rows = build(skt_parts, kind), random_rows(5)
     processor.tokenizer.eos_token = "[SEP]"  # as RoBERTa's has one
     tokens = [model.generation_config.pad_token_id, model.generation_config.eos_token_id]
-    settings = {"max_steps": 1, "per_device_eval_batch_size": 2, "remove_unused_columns": False, "use_cpu": True}
+    settings = {"max_steps": 1, "per_device_eval_batch_size": 2, "use_cpu": True}
     collator, args = hf_kgd.SKTCollator(processor), TrainingArguments(tmp_path, **settings)
     trainer = Trainer(model, args, collator, rows, processing_class=processor)
     trainer.train()

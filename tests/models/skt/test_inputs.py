@@ -84,7 +84,7 @@ def test_several_chats_share_their_documents_or_have_their_own(pipe):
         ([chat(("user", "ant"))] * 2, [["bee"]], "more chats than"),
         ([chat(("user", "ant"))], [["bee"], []], "2 lists of documents for 1 chats"),
         (row(("ant", None)), ["bee"], "goes with chat messages"),
-        ([{}], None, "remove_unused_columns=False"),
+        ([{}], None, "row 1: a dialogue needs"),
         ("Who built it?", None, "needs a list of turns"),
         (None, None, "is no dialogue"),
     ],

@@ -137,6 +137,56 @@ def test_rows_without_labels_get_the_pipelines_results(name, stock):
     assert output.predictions == pipe(rows, batch_size=2) and output.label_ids is None
 
 
+@each_model
+def test_stock_arguments_may_ask_for_workers(name, stock):
+    workers = {"dataloader_num_workers": 1, "dataloader_persistent_workers": True, "dataloader_prefetch_factor": 2}
+    assert stock(name, workers).train().training_loss == stock(name).train().training_loss
+
+
+def test_chats_are_rows_without_labels(stock):
+    chats = [{"messages": [{"role": "user", "content": "red fox"}], "documents": ["old owl"]}]
+    assert [result.keys() for result in stock("SKT").predict(chats).predictions] == [
+        {"response", "knowledge_index", "knowledge", "score"}
+    ]
+
+
+@each_model
+@pytest.mark.parametrize("kind", ["torch", "numpy"])
+def test_a_data_set_s_format_changes_nothing(name, kind, stock):
+    rows = datasets.Dataset.from_list(ROWS[name](2))
+    plain, formatted = stock(name, rows=rows), stock(name, rows=rows.with_format(kind))
+    assert plain.train().training_loss == formatted.train().training_loss
+    assert plain.predict(rows)[:2] == formatted.predict(formatted.eval_dataset)[:2]
+
+
+@each_model
+def test_full_evaluation_in_half_precision_casts_the_model(name, stock):
+    expected, trainer = stock(name).evaluate()["eval_loss"], stock(name, {"bf16_full_eval": True, "use_cpu": True})
+    assert trainer.evaluate()["eval_loss"] == pytest.approx(expected, rel=0.05)
+    assert trainer.model.dtype == torch.bfloat16
+
+
+@each_model
+def test_the_validation_loss_is_a_subclass_s_own(name, stock):
+    class Penalised(getattr(hf_kgd, f"{name}Trainer")):
+        def compute_loss(self, model, inputs, return_outputs=False, num_items_in_batch=None):
+            outputs = model(**inputs)
+            return (outputs.loss + 1, outputs) if return_outputs else outputs.loss + 1
+
+    settings = {"prediction_loss_only": True, "per_device_eval_batch_size": 3}
+    own, usual = (stock(name, settings, trainer_class=kind).evaluate()["eval_loss"] for kind in (Penalised, None))
+    assert own == pytest.approx(usual + 1)
+
+
+@each_model
+def test_a_model_that_returns_tuples_trains_and_a_tokenizer_is_no_processor(name, make_parts, make_trainer):
+    model, processor = make_parts(name)
+    model.config.return_dict = False
+    assert make_trainer(name, ROWS[name](2), (model, processor), max_steps=1).train().training_loss > 0
+    with pytest.raises(TypeError, match="processing_class=processor"):
+        make_trainer(name, None, (model, processor.tokenizer))
+
+
 def test_prediction_loss_only_skips_the_decoding(stock):
     metrics = stock("GNR", {"prediction_loss_only": True}, compute_metrics=lambda _: 1 / 0).evaluate()
     assert metrics["eval_loss"] > 0 and "eval_f1" not in metrics

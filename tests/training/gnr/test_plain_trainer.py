@@ -9,7 +9,7 @@ import hf_kgd
 
 
 def make_trainer(pipe, rows, folder, collator=None, **settings):
-    settings = {"remove_unused_columns": False, "max_steps": 12, "learning_rate": 2e-2, **settings}
+    settings = {"max_steps": 12, "learning_rate": 2e-2, **settings}
     args = TrainingArguments(
         folder, use_cpu=True, disable_tqdm=True, report_to="none", per_device_eval_batch_size=2, **settings
     )
@@ -44,10 +44,3 @@ def test_it_trains_evaluates_predicts_and_saves(reader, gnr_parts, tmp_path):
 def test_it_trains_on_a_stream(tmp_path):
     stream = Dataset.from_list(make_rows(16)).to_iterable_dataset()
     assert make_trainer(make_pipeline("bilstm", None), stream, tmp_path, max_steps=2).train().training_loss > 0
-
-
-@pytest.mark.parametrize("container", [list, Dataset.from_list])
-def test_dropped_columns_are_explained(container, tmp_path):
-    trainer = make_trainer(make_pipeline("bilstm", None), container(make_rows(8)), tmp_path, remove_unused_columns=True)
-    with pytest.raises(ValueError, match="remove_unused_columns=False"):
-        trainer.train()

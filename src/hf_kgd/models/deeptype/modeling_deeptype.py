@@ -158,6 +158,8 @@ class DeepTypeModel(PreTrainedModel):
         output_hidden_states: bool | None = None,
         output_attentions: bool | None = None,
         return_dict: bool | None = None,
+        text: Any = None,
+        mentions: Any = None,
     ) -> DeepTypeOutput | tuple:
         """
         Args:
@@ -172,7 +174,9 @@ class DeepTypeModel(PreTrainedModel):
                 learn only what the context adds: ranking would otherwise count the name twice.
             gold_candidates: the golds' places among the candidates, for the ranking loss.
             token_tags: `(windows, tokens)`, `OUTSIDE`, `BEGINS`, `GOES_ON` or `NO_LABEL`.
+            text, mentions: not read. Trainer passes its collator only the columns that are named here.
         """
+        _check_whole(mention_spans, mention_mask, candidate_mentions, gold_candidates)
         wanted = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
         flags = {name: getattr(self.config, name) if flag is None else flag for name, flag in wanted.items()}
         encoded = self._encode(input_ids, attention_mask, **flags)
@@ -248,6 +252,14 @@ def _without_pooler(encoder: PreTrainedModel) -> PreTrainedModel:
     if "add_pooling_layer" in inspect.signature(type(encoder).__init__).parameters:
         encoder.pooler = None
     return encoder
+
+
+def _check_whole(spans: Tensor, mention_mask: Tensor, candidates: Tensor, golds: Tensor | None) -> None:
+    if len(spans) != mention_mask.sum() or (golds is not None and (golds >= len(candidates)).any()):
+        raise ValueError(
+            "This batch was cut by rows, but its tensors list mentions and candidates. Use DeepTypeTrainer, or give "
+            'Trainer one GPU for each process and, for a stream, accelerator_config={"dispatch_batches": False}.'
+        )
 
 
 def _mean(values: Tensor) -> Tensor:

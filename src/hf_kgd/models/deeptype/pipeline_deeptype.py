@@ -2,8 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from itertools import islice
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from torch.utils.data import Dataset
@@ -13,7 +14,7 @@ from transformers.utils import logging
 from .knowledge_base import KnowledgeBase
 from .mentions import Match, likely_mention, match_anchors, without_overlaps
 from .passages import SECTION_CHARACTERS, Passage, sections
-from .rows import as_rows, check_row, is_one_row
+from .rows import as_rows, check_row, check_rows, is_one_row
 
 TASK = "entity-linking"
 logger = logging.get_logger("transformers.hf_kgd")
@@ -60,6 +61,7 @@ class DeepTypePipeline(Pipeline):
 
     def __init__(self, *args: Any, kb: str | os.PathLike | KnowledgeBase | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.model.eval()  # A trainer leaves its dropout on.
         if kb is not None:
             self.processor.knowledge_base = kb
             self._check_types()
@@ -79,27 +81,32 @@ class DeepTypePipeline(Pipeline):
                 raise ValueError(f"This model cannot use this knowledge base: {error}.") from None
             logger.warning(f"Some types will go unused: {error}.")
 
-    def _sanitize_parameters(self, mention_threshold: float | None = None) -> tuple[dict, dict, dict[str, float]]:
+    def _sanitize_parameters(self, mention_threshold: float | None = None, **unknown: Any) -> tuple[dict, dict, dict]:
+        if unknown:
+            raise TypeError(f"This pipeline has no {min(unknown)}: it takes mention_threshold and batch_size.")
         if mention_threshold is None:
             return {}, {}, {}
         if not isinstance(mention_threshold, int | float) or not 0 <= mention_threshold <= 1:
             raise ValueError(f"mention_threshold must be from 0 to 1, not {mention_threshold!r}.")
         return {}, {}, {"mention_threshold": mention_threshold}
 
-    def __call__(self, inputs: Any, *, batch_size: int | None = None, **options: Any) -> Any:
+    def __call__(
+        self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
+    ) -> Any:
+        """`num_workers` is accepted as by other pipelines, but inputs are always prepared in this process."""
         decoding = {**self._postprocess_params, **self._sanitize_parameters(**options)[2]}
         batch_size = (self._batch_size or 1) if batch_size is None else batch_size
-        if not isinstance(batch_size, int) or batch_size < 1:
+        if not isinstance(batch_size, Integral) or batch_size < 1:
             raise ValueError(f"batch_size must be a whole number of at least 1, not {batch_size!r}.")
         if is_one_row(inputs):
             return self._link([check_row(inputs)], batch_size, decoding)[0]
         rows = as_rows(inputs)
-        documents = _checked(rows)
+        documents = check_rows(rows)
         if isinstance(rows, Sized) and not isinstance(rows, Dataset):
             return self._link([*documents], batch_size, decoding)
         batches = iter(lambda: [*islice(documents, batch_size)], [])
         results = (linked for batch in batches for linked in self._link(batch, batch_size, decoding))
-        return _Counted(results, len(rows)) if isinstance(rows, Sized) else results
+        return _SizedIterator(results, len(rows)) if isinstance(rows, Sized) else results
 
     def _link(self, documents: list[Document], batch_size: int, decoding: dict[str, float]) -> list[list[Result]]:
         found: list[dict[int, Result]] = [{} for _ in documents]
@@ -156,16 +163,8 @@ class DeepTypePipeline(Pipeline):
         self.processor.save_pretrained(save_directory)
 
 
-def _checked(rows: Iterable[Any]) -> Iterator[Document]:
-    for number, row in enumerate(rows, 1):
-        try:
-            yield check_row(row)
-        except ValueError as error:
-            raise ValueError(f"row {number}: {error}") from None
-
-
-class _Counted(Iterator[list[Result]]):
-    """Results that know their number before they are computed, for a progress bar."""
+class _SizedIterator(Iterator[list[Result]]):
+    """Results as they are asked for, with a length for a progress bar."""
 
     def __init__(self, results: Iterator[list[Result]], count: int) -> None:
         self._results, self._count = results, count

@@ -16,7 +16,7 @@ from .bilstm import NUM_FEATURES, word_features, word_splitter
 from .knowledge_base import KnowledgeBase
 from .passages import Example, GoldMention, Labels, Mention, Option, Passage
 from .ranking import UNTYPED, group_log_softmax
-from .rows import as_rows, check_row
+from .rows import as_rows, check_row, check_rows
 from .targets import NO_LABEL, by_row, token_tags
 from .type_system import TypeSystem
 from .windows import Window, cut_windows
@@ -102,7 +102,7 @@ class DeepTypeProcessor(ProcessorMixin):
 
     def prepare(self, rows: Any) -> list[Passage]:
         """Rows with given mentions, each with its candidates and their labels. A mention's `entity` is never read."""
-        checked = [(text, mentions or []) for text, mentions in map(check_row, as_rows(rows))]
+        checked = [(text, mentions or []) for text, mentions in check_rows(as_rows(rows))]
         given = [(text, int(m["start"]), int(m["end"]), m.get("candidates")) for text, ms in checked for m in ms]
         names = [text[start:end] if own is None else None for text, start, end, own in given]
         known = self.knowledge_base.candidates(name for name in names if name is not None)
@@ -134,13 +134,15 @@ class DeepTypeProcessor(ProcessorMixin):
             examples.append(Example(passage.text, mentions))
         return examples
 
-    def __call__(self, rows: Any, with_labels: bool = True) -> BatchFeature:
+    def __call__(self, rows: Any, with_labels: bool = True, return_tensors: str | None = "pt") -> BatchFeature:
         """The model's inputs for rows with given mentions. It also serves as a Trainer's `data_collator`.
 
         Args:
             rows: a row, a list, a data set, or a dict of lists.
             with_labels: if mentions have an `entity`, add the targets of the losses. No other input depends on it.
         """
+        if return_tensors not in ("pt", None):
+            raise ValueError(f'This processor makes torch tensors only: leave out return_tensors="{return_tensors}".')
         if not with_labels:
             return self.encode(self.prepare(rows))[0]
         return self.collate(self.with_golds(rows))

@@ -1,6 +1,6 @@
 """The forms in which rows come, and the checks of one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Real
 from typing import Any
 
@@ -36,17 +36,37 @@ def _is_collection(value: Any) -> bool:
     return (isinstance(value, Iterable) or is_indexed) and not isinstance(value, str | bytes | Mapping)
 
 
+def mentions_of(row: Mapping[str, Any]) -> Any:
+    """Not yet checked, but without the arrays and tensors of a data frame, or of a data set `with_format`."""
+    mentions = row.get("mentions")
+    first = mentions[0] if isinstance(mentions, list) and mentions else None
+    sample = first.get("start") if isinstance(first, Mapping) else mentions
+    return _without_arrays(mentions) if hasattr(sample, "tolist") else mentions
+
+
+def _without_arrays(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping):
+        return {key: _without_arrays(item) for key, item in value.items()}
+    return [*map(_without_arrays, value)] if isinstance(value, list) else value
+
+
+def check_rows(rows: Iterable[Any]) -> Iterator[tuple[str, list[Mapping[str, Any]] | None]]:
+    """`check_row` of each. An error names its row."""
+    for number, row in enumerate(rows, 1):
+        try:
+            yield check_row(row)
+        except ValueError as error:
+            raise ValueError(f"row {number}: {error}") from None
+
+
 def check_row(row: Any) -> tuple[str, list[Mapping[str, Any]] | None]:
     """The text, and its mentions if they are given."""
     if isinstance(row, str):
         return row, None
-    if isinstance(row, Mapping) and row.keys() <= {"label", "labels"}:  # all that Trainer would have kept
-        raise ValueError(
-            'The row has no "text". If it comes from a Trainer, set remove_unused_columns=False in its arguments.'
-        )
     if not isinstance(row, Mapping) or not isinstance(row.get("text"), str):
         raise ValueError('Give a text, or a row such as {"text": "A Jaguar", "mentions": [{"start": 2, "end": 8}]}.')
-    text, mentions = row["text"], row.get("mentions")
+    text, mentions = row["text"], mentions_of(row)
     if mentions is not None and not isinstance(mentions, list | tuple):
         raise ValueError('"mentions" must be a list, such as [{"start": 2, "end": 8}].')
     for number, mention in enumerate(mentions or (), 1):

@@ -160,6 +160,9 @@ class GNRModel(PreTrainedModel):
         output_hidden_states: bool | None = None,
         output_attentions: bool | None = None,
         return_dict: bool | None = None,
+        question: Any = None,
+        context: Any = None,
+        answers: Any = None,
     ) -> GNROutput | tuple:
         """
         Args:
@@ -169,6 +172,7 @@ class GNRModel(PreTrainedModel):
             beam_size: keep exactly this many sentences. By default the config's, or fewer when the lead is clear.
             top_k: the least width of the start and end steps.
             max_answer_len: in words. By default the config's; with labels, no limit.
+            question, context, answers: not read. Trainer passes its collator only the columns that are named here.
         """
         config = self.config
         requested = Requested(

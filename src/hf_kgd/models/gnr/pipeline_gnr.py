@@ -6,6 +6,7 @@ from itertools import islice
 from numbers import Integral
 from typing import Any
 
+from torch.utils.data import Dataset
 from transformers import BatchFeature, Pipeline
 
 from .precision import set_precision
@@ -23,8 +24,8 @@ class GNRPipeline(Pipeline):
     |---|---|
     | `question=str, context=str`, or one `{"question", "context"}` row | an answer |
     | `question=[...]` with one context or as many | a list of answers |
-    | a list, `Dataset` or `KeyDataset` of rows, or the dict of lists of a batched `map` | a list of answers |
-    | a generator or a stream, of rows or of questions | an iterator, which reads a batch at a time |
+    | a list or `datasets.Dataset` of rows, or the dict of lists of a batched `map` | a list of answers |
+    | a generator, a stream or a `KeyDataset`, of rows or of questions | an iterator, which reads a batch at a time |
 
     An answer is `{"answer", "start", "end", "score"}`, with `context[start:end] == answer`. With `top_k` above 1, a
     list of distinct answers, best first, takes its place.
@@ -49,6 +50,7 @@ class GNRPipeline(Pipeline):
         if precision == "int8" and kwargs.get("device") is None:
             kwargs["device"] = "cpu"  # transformers would pick an accelerator.
         super().__init__(*args, **kwargs)
+        self.model.eval()  # A trainer leaves its dropout on.
         self._last_context: PreparedContext | None = None
         if precision is not None:
             set_precision(self.model, precision)
@@ -82,16 +84,20 @@ class GNRPipeline(Pipeline):
         *,
         question: Any = None,
         batch_size: int | None = None,
+        num_workers: int | None = None,
         **options: Any,
     ) -> Any:
+        """`num_workers` is accepted as by other pipelines, but inputs are always prepared in this process."""
         _, search, decoding = self._sanitize_parameters(**options)
         search, decoding = {**self._forward_params, **search}, {**self._postprocess_params, **decoding}
         batch_size = _check_count("batch_size", (self._batch_size or 1) if batch_size is None else batch_size)
-        given = as_rows(inputs if question is None else question, context)
+        inputs = inputs if question is None else question
+        given = as_rows(inputs, context)
         pairs = _checked_pairs(given)
-        if given.is_stream:
+        if given.is_stream or isinstance(inputs, Dataset):
             batches = iter(lambda: list(islice(pairs, batch_size)), [])
-            return (answer for batch in batches for answer in self.run_single(batch, {}, search, decoding))
+            results = (answer for batch in batches for answer in self.run_single(batch, {}, search, decoding))
+            return results if given.is_stream else _SizedIterator(results, len(inputs))
         answers = self._answer_all(list(pairs), batch_size, search, decoding)
         return answers[0] if given.is_single else answers
 
@@ -126,6 +132,19 @@ class GNRPipeline(Pipeline):
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
         self.model.save_pretrained(save_directory, **kwargs)
         self.processor.save_pretrained(save_directory)
+
+
+class _SizedIterator(Iterator[Any]):
+    """Results as they are asked for, with a length for a progress bar."""
+
+    def __init__(self, results: Iterator[Any], count: int) -> None:
+        self._results, self._count = results, count
+
+    def __next__(self) -> Any:
+        return next(self._results)
+
+    def __len__(self) -> int:
+        return self._count
 
 
 def _given(**options: Any) -> dict[str, Any]:

@@ -72,9 +72,10 @@ class GNRProcessor(ProcessorMixin):
         answers: Any = None,
         *,
         question: Any = None,
+        with_labels: bool = True,
         return_tensors: str | None = "pt",
     ) -> BatchFeature:
-        """The model's `queries` and, if the rows have `answers`, the `labels` of each first answer.
+        """The model's `queries` and, if `with_labels` and the rows have `answers`, each first answer's `labels`.
 
         | input | example |
         |---|---|
@@ -93,7 +94,7 @@ class GNRProcessor(ProcessorMixin):
                 if not isinstance(row["context"], PreparedContext):
                     check_context(row["context"])
                 queries.append(Query(check_question(row["question"]), prepare(row["context"])))
-                if row.get("answers") is not None:
+                if with_labels and row.get("answers") is not None:
                     labels.append(_label(queries[-1].context, row["answers"]))
                 if len(labels) not in (0, len(queries)):
                     raise ValueError('Only some rows have "answers": give them for all rows, or for none.')

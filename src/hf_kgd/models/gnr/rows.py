@@ -29,7 +29,7 @@ def as_rows(inputs: Any, context: Any = None, answers: Any = None) -> Rows:
     ['Ada did.', 'Ada did.']
     """
     if context is None and _is_many(inputs):
-        return Rows(map(_checked_row, inputs), is_single=False, is_stream=not isinstance(inputs, Sized))
+        return Rows(_checked_rows(inputs), is_single=False, is_stream=not isinstance(inputs, Sized))
     if context is None:
         row = _checked_row(inputs)
         inputs, context, answers = row["question"], row["context"], row.get("answers")
@@ -70,15 +70,17 @@ def _side_by_side(columns: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield dict(zip(columns, values, strict=True))
 
 
+def _checked_rows(rows: Iterable[Any]) -> Iterator[Mapping[str, Any]]:
+    for number, row in enumerate(rows, 1):
+        with naming_row(number):
+            checked = _checked_row(row)
+        yield checked
+
+
 def _checked_row(row: Any) -> Mapping[str, Any]:
     if isinstance(row, Mapping):
         if "question" in row and "context" in row:
             return row
         if row.keys() == {"text", "text_pair"}:  # from a KeyPairDataset
             return {"question": row["text"], "context": row["text_pair"]}
-        if row.keys() <= {"labels", "label", "label_ids"}:
-            raise ValueError(
-                "A row has no question and no context. Trainer drops the columns that the model's forward does not "
-                "name: set remove_unused_columns=False in its TrainingArguments."
-            )
     raise ValueError(f"Give a question and a context, as in {_EXAMPLE}, or rows with those two keys.")

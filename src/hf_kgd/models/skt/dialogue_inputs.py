@@ -6,7 +6,7 @@ from typing import Any
 
 from torch.utils.data import Dataset, IterableDataset
 
-from .dialogue_rows import Dialogue, Row, parse_dialogue
+from .dialogue_rows import Dialogue, Row, as_list, parse_dialogue
 
 _INSTRUCTIONS = ("system", "developer")
 
@@ -55,6 +55,7 @@ def chat_to_row(messages: Sequence[Any], documents: Any) -> Row:
 
 
 def _parse(item: Any, documents: Any, is_item: bool = False) -> Dialogue:
+    item = as_list(item)
     if isinstance(item, Mapping) and "turns" not in item and _is_chat(item.get("messages")):
         item, documents = item["messages"], item.get("documents") if documents is None else documents
     if _is_chat(item):
@@ -77,7 +78,7 @@ def _items(inputs: Any) -> Iterator[Any]:
 
 
 def _is_list(value: Any) -> bool:
-    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
+    return isinstance(as_list(value), Sequence) and not isinstance(value, str | bytes)
 
 
 def _is_columns(inputs: Mapping) -> bool:
@@ -87,7 +88,7 @@ def _is_columns(inputs: Mapping) -> bool:
 
 
 def _is_chat(value: Any) -> bool:
-    first = value[0] if isinstance(value, list | tuple) and value else None
+    first = value[0] if isinstance(as_list(value), list | tuple) and len(value) else None
     return isinstance(first, Mapping) and not {"turns", "messages", "user"} & {*first} and "role" in first
 
 

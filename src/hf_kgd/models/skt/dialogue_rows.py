@@ -48,9 +48,7 @@ def parse_dialogue(row: Row | Dialogue) -> Dialogue:
     # By name, because remote code loads this module once for the pipeline and again for the processor.
     if isinstance(row, tuple) and row and all(type(turn).__name__ == "Turn" for turn in row):
         return row
-    if isinstance(row, Mapping) and not row:
-        raise ValueError("the row is empty. If Trainer removed its columns, set remove_unused_columns=False")
-    turns = row.get("turns") if isinstance(row, Mapping) else None
+    turns = as_list(row.get("turns")) if isinstance(row, Mapping) else None
     if not isinstance(turns, list | tuple) or not turns:
         raise ValueError('a dialogue needs a list of turns, as in {"turns": [{"user": "...", "knowledge": [...]}]}')
     if len(turns) > MAX_TURNS:
@@ -63,6 +61,11 @@ def parse_dialogue(row: Row | Dialogue) -> Dialogue:
             raise ValueError(f"turn {number}: {error}") from None
     topic = row.get("topic")
     return replace(parsed[0], topic=topic if isinstance(topic, str) else ""), *parsed[1:]
+
+
+def as_list(value: Any) -> Any:
+    """A data frame, or a data set `with_format`, has an array or a tensor where others have a list."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _parse_turn(turn: Any, is_last: bool) -> Turn:
@@ -95,7 +98,7 @@ def _parse_turn(turn: Any, is_last: bool) -> Turn:
 
 
 def _items(turn: Row, key: str) -> tuple[Any, ...]:
-    value = turn.get(key)
+    value = as_list(turn.get(key))
     if value is None:  # Parquet stores a key that only some turns have as null in the others.
         return ()
     if not isinstance(value, list | tuple):

@@ -97,6 +97,8 @@ class SKTModel(PreTrainedModel, GenerationMixin):
         gold_history: bool = False,
         output_hidden_states: bool | None = None,
         output_attentions: bool | None = None,
+        turns: Any = None,
+        topic: Any = None,
         **batch: Tensor,
     ) -> SKTOutput:
         """Select in every turn, and compute the loss over the turns that have a response.
@@ -106,7 +108,9 @@ class SKTModel(PreTrainedModel, GenerationMixin):
             labels: The replies' tokens, also from the processor. Without them the decoder does not run.
             choices: (batch, turns) pool positions to reply from. With them the selector does not run.
             gold_history: Take the earlier turns' sentences from their labels, not from the posterior.
+            turns, topic: Not read. Trainer passes its collator only those columns of a row that are named here.
         """
+        _check_whole(input_ids, batch)
         answered = batch["response_mask"]
         with recording(self, output_hidden_states=output_hidden_states, output_attentions=output_attentions) as wanted:
             texts = self._read(input_ids, attention_mask)  # (1)
@@ -271,6 +275,14 @@ class SKTModel(PreTrainedModel, GenerationMixin):
         os.makedirs(save_directory, exist_ok=True)  # noqa: PTH103
         custom_object_save(self, save_directory, config=self.config)
         super().save_pretrained(save_directory, **kwargs)
+
+
+def _check_whole(input_ids: Tensor, batch: Batch) -> None:
+    if max(batch[name].max() for name in ("user_index", "response_index", "knowledge_index")) >= len(input_ids):
+        raise ValueError(
+            "This batch was cut by rows, but its rows share their texts. Use SKTTrainer, or give Trainer one GPU for "
+            'each process and, for a stream, accelerator_config={"dispatch_batches": False}.'
+        )
 
 
 def _last_turns(turn_mask: Tensor) -> Tensor:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import islice
+from numbers import Integral
 from typing import Any
 
 import torch
@@ -46,16 +47,22 @@ class SKTPipeline(Pipeline):
     _load_processor = True
     _load_tokenizer = _load_image_processor = _load_video_processor = _load_feature_extractor = False
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.model.eval()  # A trainer leaves its dropout on.
+
     def __call__(
         self, inputs: Any, batch_size: int | None = None, num_workers: int | None = None, **kwargs: Any
     ) -> Any:
         """`num_workers` is accepted as by other pipelines, but inputs are always prepared in this process."""
-        options, size = {**self._forward_params, **kwargs}, batch_size or self._batch_size
+        options, size = {**self._forward_params, **kwargs}, self._batch_size if batch_size is None else batch_size
+        if size is not None and (not isinstance(size, Integral) or size < 1):
+            raise ValueError(f"batch_size must be a whole number of at least 1, not {size!r}.")
         dialogues = dialogues_of(inputs, options.pop("documents", None))
         if not isinstance(inputs, Sized):  # Its next item may be long in coming, so none is waited for unasked.
             return self._results(dialogues, size or 1, options)
         if isinstance(inputs, Dataset):
-            return _SizedIterator(self._results(dialogues, size or 8, options), inputs)
+            return _SizedIterator(self._results(dialogues, size or 8, options), len(inputs))
         checked = list(dialogues)
         self.processor.warn_about_truncation(checked)
         results = list(self._results(checked, size or 8, options, warn=False))
@@ -117,11 +124,11 @@ class SKTPipeline(Pipeline):
 class _SizedIterator(Iterator[Result]):
     """Results as they are asked for, with a length for a progress bar."""
 
-    def __init__(self, results: Iterator[Result], inputs: Sized) -> None:
-        self.results, self.inputs = results, inputs
+    def __init__(self, results: Iterator[Result], count: int) -> None:
+        self._results, self._count = results, count
 
     def __next__(self) -> Result:
-        return next(self.results)
+        return next(self._results)
 
     def __len__(self) -> int:
-        return len(self.inputs)
+        return self._count

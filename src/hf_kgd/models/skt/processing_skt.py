@@ -98,7 +98,7 @@ class SKTProcessor(ProcessorMixin):
         rows: Any,
         with_labels: bool = True,
         warn: bool = True,
-        return_tensors: str = "pt",
+        return_tensors: str | None = "pt",
         documents: Any = None,
     ) -> BatchFeature:
         """One batch of PyTorch tensors, from whatever the pipeline takes. Position 0 of every pool is "no knowledge".
@@ -111,8 +111,8 @@ class SKTProcessor(ProcessorMixin):
         | `knowledge_index`, `knowledge_mask`, `knowledge_labels` | (batch, turns, pool) | rows, real ones, golds |
         | `labels` | (batch, turns, limit) | the replies' tokens, if `with_labels` and there are any |
         """
-        if return_tensors != "pt":
-            raise ValueError('SKTProcessor gives PyTorch tensors only: pass return_tensors="pt" or leave it out.')
+        if return_tensors not in ("pt", None):
+            raise ValueError(f'This processor makes torch tensors only: leave out return_tensors="{return_tensors}".')
         dialogues = list(dialogues_of(rows, documents))
         if not dialogues:
             raise ValueError("There are no rows to prepare.")

@@ -59,22 +59,30 @@ def _predict(trainer: Any, predict_batch: Callable[[list[Any]], list[Any]], rows
 @torch.no_grad()
 def _validation_loss(trainer: Any, rows: list[Any]) -> dict[str, float]:
     """The loss of all rows as one batch, if they give any example."""
-    model, examples, collator = (
-        trainer.accelerator.unwrap_model(trainer.model),
-        _share(trainer, rows),
-        trainer.data_collator,
-    )
+    examples, collator = _share(trainer, rows), trainer.data_collator
     if not trainer.collates_rows:
         examples, collator = trainer.validation_examples(examples), trainer.validation_collator(rows)
     totals = []
     for batch in blocks(examples, trainer.args.eval_batch_size):
         inputs = trainer._prepare_inputs(dict(collator(batch)))
-        counts = torch.tensor(trainer.count_loss_items(batch, inputs))
-        totals.append([(counts * loss_terms(model(**inputs)).float().cpu()).tolist(), counts.tolist()])
+        counts = torch.tensor([*trainer.count_loss_items(batch, inputs), len(batch)])
+        totals.append([(counts * _batch_terms(trainer, inputs)).tolist(), counts.tolist()])
     if not (totals := gather_object(totals)):
         return {}
     sums, counts = torch.tensor(totals, dtype=torch.float64).sum(0)
     return {"loss": (sums / counts.clamp(min=1)).sum().item()}
+
+
+def _batch_terms(trainer: Any, inputs: dict[str, Any]) -> torch.Tensor:
+    """The terms of the model's loss, and then what a subclass's `compute_loss` adds to their sum."""
+    model = trainer.accelerator.unwrap_model(trainer.model)
+    if trainer.compute_loss_func:  # It needs the number of items over all processes, whose batches differ in number.
+        outputs = model(**inputs)
+        loss = outputs.get("loss")
+    else:
+        loss, outputs = trainer.compute_loss(model, inputs, return_outputs=True)
+    terms = loss_terms(outputs)
+    return torch.hstack([terms, loss - terms.sum()]).float().cpu()
 
 
 def _share(trainer: Any, rows: list[Any]) -> list[Any]:

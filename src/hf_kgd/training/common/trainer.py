@@ -11,7 +11,7 @@ import torch
 from peft import PeftModel
 from torch import nn
 from torch.utils.data import DataLoader
-from transformers import Trainer, TrainerCallback, TrainingArguments
+from transformers import ProcessorMixin, Trainer, TrainerCallback, TrainingArguments
 from transformers.trainer_utils import EvalLoopOutput, HubStrategy, number_of_arguments
 
 from ...errors import InputError
@@ -54,10 +54,10 @@ class BaseTrainer(Trainer):
         **kwargs: Any,
     ) -> None:
         name = type(self).__name__
-        if processing_class is None or (model is None) == (model_init is None):
-            raise TypeError(
-                f"{name} needs a processor, and a model or model_init: {name}(model, processing_class=...)."
-            )
+        if not isinstance(processing_class, ProcessorMixin):
+            raise TypeError(f"{name} needs a processor, not only its tokenizer: pass processing_class=processor.")
+        if (model is None) == (model_init is None):
+            raise TypeError(f"{name} needs either a model or model_init.")
         if kwargs.get("preprocess_logits_for_metrics"):
             raise TypeError(f"{name} gives compute_metrics decoded predictions. Drop preprocess_logits_for_metrics.")
         self.args, self.processing_class = self.arguments_class.adopt(args, eval_dataset), processing_class
@@ -94,6 +94,7 @@ class BaseTrainer(Trainer):
         if isinstance(model, PeftModel):  # An adapter on the Hub would hide the merged model.
             self.args.hub_strategy = HubStrategy.END
         name_parts_by_hub_id(model.config)
+        model.config.return_dict = True  # The terms of the loss are read by name.
         prepare_adapters(model, [head for heads, _ in self.head_groups() for head in heads])
         self.prepare_model()
         return model
@@ -228,6 +229,9 @@ class BaseTrainer(Trainer):
     ) -> EvalLoopOutput:
         """Decode and score the rows. Trainer's own loop gathers logits, whose shapes differ from batch to batch."""
         rows, is_test = [*dataloader.dataset], description == "Prediction"  # type: ignore[misc]
+        if not self.is_in_train and (self.args.fp16_full_eval or self.args.bf16_full_eval):
+            # Trainer has left the model on the CPU until now.
+            self.model.to(self.args.device, torch.float16 if self.args.fp16_full_eval else torch.bfloat16)
         self.model.eval()
         if hasattr(self.optimizer, "eval"):  # A schedule-free optimizer holds the weights to evaluate.
             self.optimizer.eval()

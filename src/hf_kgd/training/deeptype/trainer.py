@@ -14,6 +14,7 @@ from torch import nn
 from ...data.linked_text import Row, check_linked_text
 from ...errors import InputError
 from ...models.deeptype.processing_deeptype import MIN_WINDOW_TOKENS
+from ...models.deeptype.rows import mentions_of
 from ...models.deeptype.targets import NO_LABEL
 from ...models.registry import DeepTypeModel, DeepTypePipeline, DeepTypeProcessor
 from ..common.evaluation import Scored
@@ -68,7 +69,7 @@ class DeepTypeTrainer(BaseTrainer):
         return "num_crops" if self.args.num_crops else "typed_sentences" if self._typed_sentences else None
 
     def has_labels(self, row: Any) -> bool:
-        mentions = row.get("mentions") if isinstance(row, Mapping) else None
+        mentions = mentions_of(row) if isinstance(row, Mapping) else None
         return any(isinstance(mention, Mapping) and mention.get("entity") for mention in mentions or ())
 
     def check_rows(self, rows: Iterable[Any], name: str) -> Iterator[Row]:

@@ -1,9 +1,12 @@
 """Arguments of `GNRTrainer`."""
 
+import logging
 from dataclasses import dataclass, field
 
 from ...errors import InputError
 from ..common.swap_arguments import SwapTrainingArguments
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -28,6 +31,8 @@ class GNRTrainingArguments(SwapTrainingArguments):
             if getattr(self, name) < 0:
                 raise InputError(f"{name} must be 0 or more.")
         if self.dataloader_num_workers:
-            raise InputError("dataloader_num_workers must be 0: this model tokenizes only what its search reads.")
+            logger.warning("dataloader_num_workers is not used: this model tokenizes only what its search reads.")
+            self.dataloader_num_workers, self.dataloader_persistent_workers = 0, False
+            self.dataloader_prefetch_factor = self.dataloader_multiprocessing_context = None
         self.dataloader_pin_memory = False  # A batch is mostly text.
         super().__post_init__()

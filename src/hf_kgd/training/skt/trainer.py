@@ -14,7 +14,7 @@ from torch import nn
 from ...data.dialogues import check_dialogues
 from ...errors import InputError
 from ...models.registry import SKTModel
-from ...models.skt.dialogue_rows import Dialogue, Turn
+from ...models.skt.dialogue_rows import Dialogue, Turn, as_list
 from ...models.skt.style import NO_STYLE, Style
 from ..common.evaluation import Scored
 from ..common.lora import has_adapters
@@ -69,7 +69,10 @@ class SKTTrainer(BaseTrainer):
         return "num_swaps" if self.args.num_swaps else None
 
     def has_labels(self, row: Any) -> bool:
-        return not (isinstance(row, Mapping) and row.get("turns")) or row["turns"][-1].get("response") is not None
+        if not isinstance(row, Mapping):
+            return True
+        turns = as_list(row.get("turns"))
+        return turns[-1].get("response") is not None if turns else "messages" not in row
 
     def check_rows(self, rows: Iterable[Any], name: str) -> Iterator[Dialogue]:
         return check_dialogues(rows, name)
