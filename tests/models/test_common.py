@@ -18,6 +18,7 @@ from datasets import Dataset
 from released.outputs import approximately
 from torch.testing import assert_close
 from transformers import AutoConfig, AutoModel, AutoProcessor, BatchFeature, Trainer, TrainingArguments
+from transformers.integrations.neftune import activate_neftune
 from transformers.pipelines.pt_utils import KeyDataset
 
 import hf_kgd
@@ -256,6 +257,10 @@ class TestEmbeddings:
         assert run(model, case.batch()).loss != case.output.loss
         model.set_input_embeddings(before)
         case.assert_behaves_the_same(model)
+
+    def test_they_take_neftune_s_noise(self, case, model):
+        activate_neftune(model, 5.0)
+        assert run(model.train(), case.batch()).loss.isfinite()
 
     def test_the_vocabulary_can_grow_for_a_new_word_and_shrink_again(self, case, model, tmp_path):
         before, processor = model.get_input_embeddings().weight.clone(), copy.deepcopy(case.processor)

@@ -89,7 +89,8 @@ class BiLSTMReader(nn.Module):
         """A word's vector is the mean of its pieces' vectors; GloVe's words are one piece each."""
         pieces = torch.tensor(words.ids, dtype=torch.long, device=self.word_vectors.device)
         places, starts = torch.arange(len(pieces), device=pieces.device), pieces.new_tensor(words.starts)
-        return nn.functional.embedding_bag(places, self.word_embeddings(pieces), starts, mode="mean")
+        vectors = self.word_embeddings(pieces[None])[0]  # Hooks on embeddings, such as NEFTune's, expect a batch.
+        return nn.functional.embedding_bag(places, vectors, starts, mode="mean")
 
     def _summarize(self, question: Tensor, lengths: Tensor, padding: Tensor) -> tuple[Tensor, Tensor]:
         """The question vector, which joins both final states and an attention-pooled summary, and that attention."""

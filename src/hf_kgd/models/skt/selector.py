@@ -176,9 +176,8 @@ def _pass_through(gru: nn.GRUCell) -> None:
     size = gru.hidden_size
     for weight in gru.parameters():
         weight.zero_()
-    gru.weight_ih[2 * size :, -size:] = torch.eye(
-        size
-    )  # The rows are the reset gate's, the update gate's, the state's.
+    # The rows are the reset gate's, the update gate's and the state's.
+    gru.weight_ih[2 * size :, -size:] = torch.eye(size)
     gru.bias_ih[size : 2 * size] = -3.0  # It keeps 5% of the old state.
 
 
