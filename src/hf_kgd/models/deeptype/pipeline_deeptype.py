@@ -4,9 +4,9 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from itertools import islice
-from numbers import Integral
 from typing import Any, NamedTuple
 
+import numpy as np
 from torch.utils.data import Dataset
 from transformers import Pipeline
 from transformers.utils import logging
@@ -96,7 +96,7 @@ class DeepTypePipeline(Pipeline):
         """`num_workers` is accepted as by other pipelines, but inputs are always prepared in this process."""
         decoding = {**self._postprocess_params, **self._sanitize_parameters(**options)[2]}
         batch_size = (self._batch_size or 1) if batch_size is None else batch_size
-        if not isinstance(batch_size, Integral) or batch_size < 1:
+        if not isinstance(batch_size, int | np.integer) or batch_size < 1:
             raise ValueError(f"batch_size must be a whole number of at least 1, not {batch_size!r}.")
         if is_one_row(inputs):
             return self._link([check_row(inputs)], batch_size, decoding)[0]

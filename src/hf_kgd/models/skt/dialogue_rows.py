@@ -48,7 +48,7 @@ def parse_dialogue(row: Row | Dialogue) -> Dialogue:
     # By name, because remote code loads this module once for the pipeline and again for the processor.
     if isinstance(row, tuple) and row and all(type(turn).__name__ == "Turn" for turn in row):
         return row
-    turns = as_list(row.get("turns")) if isinstance(row, Mapping) else None
+    turns, topic = (as_list(row.get("turns")), row.get("topic")) if isinstance(row, Mapping) else (None, None)
     if not isinstance(turns, list | tuple) or not turns:
         raise ValueError('a dialogue needs a list of turns, as in {"turns": [{"user": "...", "knowledge": [...]}]}')
     if len(turns) > MAX_TURNS:
@@ -59,7 +59,6 @@ def parse_dialogue(row: Row | Dialogue) -> Dialogue:
             parsed.append(_parse_turn(turn, is_last=number == len(turns)))
         except ValueError as error:
             raise ValueError(f"turn {number}: {error}") from None
-    topic = row.get("topic")
     return replace(parsed[0], topic=topic if isinstance(topic, str) else ""), *parsed[1:]
 
 

@@ -82,7 +82,7 @@ class SKTModel(PreTrainedModel, GenerationMixin):
         super().__init__(config)
         self.sentence_encoder = ENCODERS[config.encoder_type](config)
         self.encoder = self.sentence_encoder.build(pretrained.get("encoder"))
-        self.selector = SELECTORS[config.selector](config)
+        self.selector: Any = SELECTORS[config.selector](config)
         self.reranking = reranking_for(config)
         self.reranker = self.reranking.build(pretrained.get("reranker"))
         self._build_generator(pretrained.get("generator"))

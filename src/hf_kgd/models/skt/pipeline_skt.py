@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import islice
-from numbers import Integral
 from typing import Any
 
+import numpy as np
 import torch
 from torch.utils.data import Dataset
 from transformers import Pipeline
@@ -55,17 +55,19 @@ class SKTPipeline(Pipeline):
         self, inputs: Any, batch_size: int | None = None, num_workers: int | None = None, **kwargs: Any
     ) -> Any:
         """`num_workers` is accepted as by other pipelines, but inputs are always prepared in this process."""
-        options, size = {**self._forward_params, **kwargs}, self._batch_size if batch_size is None else batch_size
-        if size is not None and (not isinstance(size, Integral) or size < 1):
+        usual_size = self._batch_size or (8 if isinstance(inputs, Sized) else 1)  # A stream's next item may be slow.
+        size: int = usual_size if batch_size is None else batch_size
+        if not isinstance(size, int | np.integer) or size < 1:
             raise ValueError(f"batch_size must be a whole number of at least 1, not {size!r}.")
+        options = {**self._forward_params, **kwargs}
         dialogues = dialogues_of(inputs, options.pop("documents", None))
-        if not isinstance(inputs, Sized):  # Its next item may be long in coming, so none is waited for unasked.
-            return self._results(dialogues, size or 1, options)
+        if not isinstance(inputs, Sized):
+            return self._results(dialogues, size, options)
         if isinstance(inputs, Dataset):
-            return _SizedIterator(self._results(dialogues, size or 8, options), len(inputs))
+            return _SizedIterator(self._results(dialogues, size, options), len(inputs))
         checked = list(dialogues)
         self.processor.warn_about_truncation(checked)
-        results = list(self._results(checked, size or 8, options, warn=False))
+        results = list(self._results(checked, size, options, warn=False))
         return results[0] if is_one_dialogue(inputs) else results
 
     def _results(

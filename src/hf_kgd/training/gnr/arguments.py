@@ -32,7 +32,8 @@ class GNRTrainingArguments(SwapTrainingArguments):
                 raise InputError(f"{name} must be 0 or more.")
         if self.dataloader_num_workers:
             logger.warning("dataloader_num_workers is not used: this model tokenizes only what its search reads.")
-            self.dataloader_num_workers, self.dataloader_persistent_workers = 0, False
+            self.dataloader_num_workers: int = 0
+            self.dataloader_persistent_workers = False
             self.dataloader_prefetch_factor = self.dataloader_multiprocessing_context = None
         self.dataloader_pin_memory = False  # A batch is mostly text.
         super().__post_init__()
