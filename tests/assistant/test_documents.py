@@ -4,7 +4,7 @@ from tiny_documents import lines, pdf
 import hf_kgd
 from hf_kgd.assistant.indexing import sources
 
-NOTE = "\ufeff# Barn\r\n\r\nThe *hen* is old.\r\n\r\n## Den\r\n\r\n- The fox is red.\r\n"
+NOTE = "\ufeff# Barn\r\n\r\nThe *hen* is old.\r\n\r\n## Den\r\n\r\n- The fox is red.\r\n\r\n## Empty\r\n"
 
 
 def test_a_document_is_given_by_the_path_that_replies_show(pipe, tmp_path, monkeypatch):
@@ -14,7 +14,9 @@ def test_a_document_is_given_by_the_path_that_replies_show(pipe, tmp_path, monke
     assistant = hf_kgd.Assistant(".", model=pipe, reader=None, cache=False)
     expected = {name: hf_kgd.read_document(name) for name in ("a.md", "b.pdf")}
     monkeypatch.chdir(tmp_path.parent)
-    assert {own["path"]: assistant.document(own["path"]) for own in assistant.search("hen")} == expected
+    with monkeypatch.context() as unreadable:  # A scan would take minutes to read again.
+        unreadable.delattr(sources.Files, "read")
+        assert {own["path"]: assistant.document(own["path"]) for own in assistant.search("hen")} == expected
     (tmp_path / "a.md").write_text("# New\n\nAn eel.")
     assert [heading.plain for heading in assistant.document("a.md").headings] == ["New"]
 
@@ -38,4 +40,4 @@ def test_a_file_that_changes_at_that_moment_still_has_the_text_of_the_index(abou
     assistant, before = about(NOTE), hf_kgd.read_document(tmp_path / "a.md")
     monkeypatch.setattr(assistant, "refresh", lambda: (tmp_path / "a.md").write_text("An eel."))
     document = assistant.document(before.path)
-    assert (document.text, document.sentences) == (before.text, before.sentences)
+    assert document == before

@@ -7,17 +7,19 @@ from time import sleep
 
 import pytest
 import schemathesis
+from anyio import to_thread
 from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from schemathesis.specs.openapi.checks import positive_data_acceptance
 from tiny_documents import lines, pdf
 
-from hf_kgd import InputError, read_document
+from hf_kgd import Assistant, InputError, read_document
 from hf_kgd.assistant.indexing.sources import Parsed
 from hf_kgd.assistant.indexing.vectors import Vectors
+from hf_kgd.documents.formats.pdf_pages import open_pdf
 from hf_kgd.serving.api.app import BODY_LIMITS, create_app
-from hf_kgd.serving.visitors import limits
+from hf_kgd.serving.visitors import limits, parsing
 
 ADA, BORIS = "ada-" + "0" * 16, "boris-" + "1" * 16
 MILL = b"Greta built the mill. It is red. It is small."
@@ -172,6 +174,28 @@ def test_named_files_of_one_name_are_told_apart(callers, host_of, tmp_path, monk
     ]
 
 
+def test_a_named_file_is_told_apart_from_its_namesake_in_the_current_folder(callers, host_of, tmp_path, monkeypatch):
+    for folder in ("here", "there"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.txt").write_text(f"It is {folder}.")
+    monkeypatch.chdir(tmp_path / "here")
+    anyone, *_ = callers(host_of(".", tmp_path / "there/a.txt"))
+    texts = {anyone.get("documents/text", path=path)["text"] for path in anyone.paths()}
+    assert texts == {"It is here.", "It is there."}
+
+
+def test_a_document_that_is_open_is_read_on_without_a_wait_for_the_index(callers, host, notes, monkeypatch):
+    (file := notes / "mill.pdf").write_bytes(pdf(lines("Greta built the mill.")))
+    anyone, *_ = callers(host)
+    anyone.paths()
+    anyone.get("documents/text", path="notes/mill.pdf")
+    monkeypatch.delattr(host.shared.assistant.result(), "_index")
+    for status in (200, 404):
+        for route in ("text", "layout", "picture", "marks"):
+            assert anyone.call("GET", f"documents/{route}", path="notes/mill.pdf", page=1).status_code == status
+        file.unlink(missing_ok=True)
+
+
 def test_two_uploads_of_one_name_are_both_kept_but_one_file_only_once(callers, host):
     _, ada, _ = callers(host)
     added = [ada.add("mill.txt", content).json()["path"] for content in (b"It is old.", b"It is new.", b"It is new.")]
@@ -216,6 +240,63 @@ def test_the_limits_count_all_of_a_visitors_files(callers, host, monkeypatch, li
     refusal = ada.add("two.txt", b"It is two.")
     assert refusal.status_code == 413 and refusal.json()["detail"].startswith("two.txt ") and words in refusal.text
     assert ada.paths() == ["one.txt"]
+
+
+@pytest.mark.parametrize(("limit", "value"), [("FILES", 1), ("BYTES", 19), ("CHARACTERS", 9), ("UPLOADERS", 1)])
+def test_a_file_that_has_no_room_is_refused_before_it_is_parsed(callers, host, monkeypatch, limit, value):
+    _, ada, boris = callers(host)
+    ada.add("one.txt", b"It is one.")
+    monkeypatch.setattr(limits, f"MAX_{limit}", value)
+    monkeypatch.delattr(parsing, "parse_document")
+    assert (boris if limit == "UPLOADERS" else ada).add("two.txt", b"It is two.").status_code == 413
+
+
+def test_an_upload_is_parsed_in_another_process_as_a_file_is_here(callers, host, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "json.py").write_text("raise SystemExit('The current folder is not for modules.')")
+    (tmp_path / "fees.csv").write_text("Ticket,Price\nCafé 😀,18\n")
+    (tmp_path / "mill.pdf").write_bytes(pdf(lines("Greta built the mill."), lines("It is red.")))
+    expected = {name: read_document(name) for name in ("fees.csv", "mill.pdf")}
+    _, ada, _ = callers(host)
+    with open_pdf((tmp_path / "mill.pdf").read_bytes()):  # as while a page's picture is drawn
+        for name, document in expected.items():
+            ada.add(name, (tmp_path / name).read_bytes())
+            assert host.uploads_of(ADA).document(name) == document
+    assert ada.add("menu.csv", b"caf\xe9").json()["needs_encoding"]
+
+
+def test_a_parser_that_is_too_slow_or_crashes_costs_only_its_file(callers, host, monkeypatch):
+    _, ada, _ = callers(host)
+    with monkeypatch.context() as broken:
+        broken.setenv("PYTHONHASHSEED", "no number")  # Python then fails to start.
+        assert ada.add("a.csv").json()["detail"].startswith("a.csv cannot be read")
+    monkeypatch.setattr(limits, "PARSING_SECONDS", 0)
+    assert ada.add("a.csv").status_code == 413
+    assert ada.add("a.txt").status_code == 201
+
+
+def test_files_that_are_removed_are_indexed_no_further(callers, host, monkeypatch):
+    resumed, read = threading.Event(), Parsed.read
+    monkeypatch.setattr(Parsed, "read", lambda *args: resumed.wait(60) and read(*args))
+    _, ada, _ = callers(host)
+    ada.add("mill.txt")
+    indexing = host.uploads_of(ADA).assistant
+    ada.call("DELETE", "uploads")
+    resumed.set()
+    assert "removed" in str(indexing.exception(60))
+
+
+def test_questions_that_queue_leave_threads_for_other_visitors(callers, host, monkeypatch):
+    resumed, search, inside = threading.Event(), Assistant.search, threading.Semaphore(0)
+    monkeypatch.setattr(Assistant, "search", lambda *args: inside.release() or (resumed.wait(60) and search(*args)))
+    anyone, ada, _ = callers(host)
+    anyone.client.portal.call(lambda: setattr(to_thread.current_default_thread_limiter(), "total_tokens", 2))
+    with ThreadPoolExecutor(4) as threads:
+        queued = [threads.submit(anyone.post, "search", query="tall") for _ in range(4)]
+        assert inside.acquire(timeout=60)
+        ada.add("mill.txt")
+        assert ada.more()[0] == "mill.txt" and not any(own.done() for own in queued)
+        resumed.set()
 
 
 def test_only_so_many_visitors_hold_files_and_an_idle_one_loses_them(callers, host, monkeypatch):

@@ -47,6 +47,8 @@ def fetch(running, tmp_path_factory):
         {"Host": "other.invalid", "Origin": "http://other.invalid"},
         {"Origin": "http://localhost:1"},
         {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"},
+        {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "script"},
     ],
 )
 def test_another_host_or_origin_is_refused(fetch, headers):
@@ -55,6 +57,10 @@ def test_another_host_or_origin_is_refused(fetch, headers):
 
 def test_a_tunnel_may_change_the_port(fetch):
     assert fetch("/", Host="localhost:9000", Origin="http://localhost:9000").status == 200
+
+
+def test_a_link_on_another_site_may_be_followed(fetch):
+    assert fetch("/", **{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}).status == 200
 
 
 def test_every_response_carries_a_strict_policy(fetch):
@@ -69,6 +75,33 @@ def test_a_body_past_its_limit_is_refused_whether_or_not_it_declares_a_length(fe
     chunks = [b" " * MAX_BODY_BYTES, b"{}"]
     assert fetch("/json", iter(chunks)).status == 413
     assert fetch("/large", iter(chunks)).text == str(MAX_BODY_BYTES + 2)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "body"),
+    [("REQUESTS", 1, b""), ("BYTES", 5, b"abc"), ("BYTES", MAX_BODY_BYTES, [b"in chunks"])],
+)
+def test_too_much_that_waits_is_refused_at_once_and_only_for_that_time(serve, monkeypatch, limit, value, body):
+    monkeypatch.setattr(f"hf_kgd.serving.guard.MAX_OPEN_{limit}", value)
+    app, arrived, resumed = FastAPI(), threading.Event(), threading.Event()
+
+    @app.post("/")
+    def wait() -> None:
+        arrived.set()
+        resumed.wait(60)
+
+    address = serve(app).removeprefix("http://")
+    first, second, third = connections = [HTTPConnection(address, timeout=60) for _ in range(3)]
+    first.request("POST", "/", body)
+    assert arrived.wait(60)
+    second.request("POST", "/", body)
+    assert second.getresponse().status == 429
+    resumed.set()
+    assert first.getresponse().read() == b"null"
+    third.request("POST", "/", body)
+    assert third.getresponse().status == 200
+    for connection in connections:
+        connection.close()
 
 
 def test_a_request_that_waits_when_the_server_stops_is_told_so(running, monkeypatch):

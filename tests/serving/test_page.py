@@ -146,6 +146,19 @@ def test_a_reply_opens_its_document_laid_out_beside_the_talk(address, visit, not
     expect(page.locator(".turn")).to_have_count(2)
 
 
+def test_the_talk_shows_items_as_items_and_other_passages_without_their_marks(address, visit, notes, script):
+    (notes / "coast/guide.md").write_text("- Open it.\n  2. Lift it.\n\n| **Fee** | [`9`](http://other.invalid/a) |")
+    page = visit(address)
+    expect_documents(page, "guide.md", "tower.md")
+    script("guide.md", "- Open it.\n  2. Lift it.", "Lift")
+    turn = say(page)
+    expect(turn.locator(".response .item")).to_have_text(["• Open it.", "2. Lift it."])
+    expect(turn.locator(".response mark")).to_have_text("Lift")
+    expect(turn.locator(".passages span")).to_have_text("Fee · 9")
+    expect(turn.locator(".citation")).to_have_text("guide.md")
+    expect(page.locator("#reader h2")).to_have_text("notes/coast/guide.md")
+
+
 @pytest.mark.parametrize(
     "options", [{"color_scheme": "light"}, {"color_scheme": "dark", **PHONE}], ids=["wide", "phone"]
 )
@@ -232,6 +245,7 @@ def test_the_page_is_there_before_the_models_and_shows_the_progress(serve, visit
     monkeypatch.setattr(Vectors, "embed_next", lambda *args: embedded.wait(60) and embed(*args))
     page = visit(serve(create_app(host_of(loading=lambda: loaded.wait(60)))))
     expect(page.get_by_role("status")).to_contain_text("Loading the models")
+    expect(page.locator("#documents")).to_contain_text("once they are read")
     page.get_by_role("button", name="How much is a ticket?").click()
     loaded.set()
     expect(page.get_by_role("status")).to_have_text("Indexing: 0%")

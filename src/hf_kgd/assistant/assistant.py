@@ -14,7 +14,6 @@ from ..presets.backbones import Backbones
 from ..presets.devices import Device, check_device
 from .files import SAMPLE, describe, open_files
 from .indexing.cache import Cache
-from .indexing.documents import Documents
 from .indexing.embedding import Embedding
 from .indexing.index import Index
 from .indexing.mentions import Mention, Mentions
@@ -91,7 +90,6 @@ class Assistant:
         self._mentions = None if kb is None else Mentions(load_linker(linker, kb, device))
         self._encoder = Encoder(pipe)
         self._index = Index(source, self._encoder, stored, {"encoding": encoding}, progress)
-        self._documents = Documents(self._index, source)
         self._embedding = Embedding(self._index, wait)
         self._entities = self._mentions and Entities(self._mentions, self._index)
         self._ranker = Ranker(self._index, Reranker(pipe), span_reader, load_scorers())
@@ -185,11 +183,11 @@ class Assistant:
     def document(self, path: str) -> Document:
         """An indexed document, by the `path` that replies show, with the text that their offsets count in.
 
-        Any other path is refused without a look at the disk. The result is shared, so do not change it.
+        Any other path is refused without a look at the disk.
         """
         with self._index.lock:
             self._index.key_of(path)
-        return self._documents.whole(self._on_fresh_index(lambda: self._documents.indexed(path)))
+            return self._on_fresh_index(lambda: self._index.document(self._index.key_of(path)))
 
     def refresh(self) -> None:
         """Bring the index into line with the files. Every reply and search does this first."""

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 # Not `mimetypes`, which on Windows may call a script plain text. A browser would then refuse to run it.
@@ -17,8 +17,10 @@ def asset_routes(folder: Path) -> list[Route]:
     return [Route("/" if name == "index.html" else f"/{name}", _sender(file)) for name, file in files.items()]
 
 
-def _sender(file: Path) -> Callable[[Request], Awaitable[FileResponse]]:
-    async def send(_: Request) -> FileResponse:
-        return FileResponse(file, media_type=_MEDIA_TYPES[file.suffix])
+def _sender(file: Path) -> Callable[[Request], Awaitable[Response]]:
+    content = file.read_bytes()  # Now, so that the page needs no thread while all are busy.
+
+    async def send(_: Request) -> Response:
+        return Response(content, media_type=_MEDIA_TYPES[file.suffix])
 
     return send

@@ -1,7 +1,8 @@
 """What every server of ours checks before its app sees a request, and the headers that it adds to the response."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
@@ -10,6 +11,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 1_000_000
+MAX_OPEN_REQUESTS, MAX_OPEN_BYTES = 256, 200_000_000  # for all that wait for their responses
 
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")  # Any port, since a tunnel may change it.
 _POLICY = (
@@ -34,7 +36,7 @@ _HEADERS = {
 
 
 class Guard:
-    """ASGI middleware. It refuses other sites with 403 and large bodies with 413, as `{"detail": reason}`.
+    """ASGI middleware. It refuses other sites with 403, large bodies with 413, and too many requests with 429.
 
     A page behind it has no inline script or style, and loads only from its own server.
 
@@ -44,6 +46,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, body_limits: Mapping[str, int] | None = None) -> None:
         self.app, self.body_limits = app, body_limits or {}
+        self._open_sizes: list[int] = []
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -58,18 +61,32 @@ class Guard:
         headers, limit = Headers(scope=scope), self.body_limits.get(scope["path"], MAX_BODY_BYTES)
         try:
             _check_site(headers)
-            _check_size(int(headers.get("content-length", 0)), limit)
-            await self.app(scope, _limited(receive, limit), send_with_headers)
+            _check_size(size := int(headers.get("content-length", 0)), limit)
+            with self._admitted(limit if "transfer-encoding" in headers else size):
+                await self.app(scope, _limited(receive, limit), send_with_headers)
         except HTTPException as refusal:
             await JSONResponse({"detail": refusal.detail}, refusal.status_code)(scope, receive, send_with_headers)
         except ClientDisconnect:
             pass
 
+    @contextmanager
+    def _admitted(self, size: int) -> Iterator[None]:
+        if len(self._open_sizes) >= MAX_OPEN_REQUESTS or sum(self._open_sizes) + size > MAX_OPEN_BYTES:
+            raise HTTPException(429, "Too many requests are waiting. Send this one again when some are answered.")
+        self._open_sizes.append(size)
+        try:
+            yield
+        finally:
+            self._open_sizes.remove(size)
+
 
 def _check_site(headers: Headers) -> None:
     """Another site can point its own name at 127.0.0.1, or have its visitor's browser call us."""
     host = headers.get("host", "")
-    if not _OWN_HOST.fullmatch(host) or headers.get("origin", f"http://{host}") != f"http://{host}":
+    is_own_origin = headers.get("origin", f"http://{host}") == f"http://{host}"
+    # Its images and scripts are fetched with no Origin. Its links may be followed.
+    is_embedded = headers.get("sec-fetch-site", "").endswith("-site") and headers.get("sec-fetch-dest") != "document"
+    if not _OWN_HOST.fullmatch(host) or not is_own_origin or is_embedded:
         raise HTTPException(403, "This server answers only at 127.0.0.1 or localhost, and no other site's page.")
 
 

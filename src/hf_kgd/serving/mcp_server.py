@@ -13,6 +13,7 @@ from mcp.types import ToolAnnotations
 
 from .. import __version__
 from .mcp_tools import Tools
+from .results import as_unicode
 
 if TYPE_CHECKING:
     from ..assistant.assistant import Assistant
@@ -33,7 +34,7 @@ def create_server(open_assistant: Callable[[], "Assistant"], paths: Sequence[str
         tools.start()
         yield
 
-    named = [path.encode(errors="backslashreplace").decode() for path in paths[:_NAMED_PATHS]]
+    named = as_unicode([*paths[:_NAMED_PATHS]])
     listed = f" ({', '.join(named)}{' and others' * (len(paths) > _NAMED_PATHS)})" if paths else ""
     instructions = _INSTRUCTIONS.format(paths=listed)
     server = MCPServer("hf-kgd", instructions=instructions, version=__version__, lifespan=lifespan, log_level=None)

@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 from ..assistant.background import in_background
 from ..assistant.limits import MAX_LINE_LENGTH, MAX_RESULTS
 from ..errors import InputError, first_line
-from .results import Passage, Reply, Stretch
+from .results import Passage, Reply, Stretch, as_unicode
 
 if TYPE_CHECKING:
     from ..assistant.assistant import Assistant
@@ -114,7 +114,7 @@ class Tools:
                 self._loading = None
             raise
         try:
-            return _as_unicode(await asyncio.to_thread(work, assistant))
+            return as_unicode(await asyncio.to_thread(work, assistant))
         except (InputError, OSError) as error:
             raise ToolError(_cause(error)) from error
 
@@ -129,7 +129,7 @@ def _notice(assistant: "Assistant") -> dict[str, str]:
 
 
 def _read(assistant: "Assistant", path: str, start: int, end: int | None) -> dict[str, Any]:
-    indexed = next((own for own in assistant.paths if _as_unicode(own) == path), path)
+    indexed = next((own for own in assistant.paths if as_unicode(own) == path), path)
     past_limit = start + MAX_READ + 1
     text = assistant.read(indexed, start, past_limit if end is None else min(end, past_limit))
     if not text and start and not assistant.read(indexed, start - 1, start):
@@ -140,17 +140,4 @@ def _read(assistant: "Assistant", path: str, start: int, end: int | None) -> dic
 
 def _cause(error: Exception) -> str:
     known = isinstance(error, InputError | OSError)
-    return _as_unicode(str(error) if known else f"{type(error).__name__}: {first_line(error)}.")
-
-
-def _as_unicode(value: Any) -> Any:
-    r"""A file's name need not be valid Unicode, but the protocol's messages must be.
-
-    >>> _as_unicode([{"path": "caf\udce9.md", "start": 0}])
-    [{'path': 'caf\\udce9.md', 'start': 0}]
-    """
-    if isinstance(value, dict):
-        return {key: _as_unicode(own) for key, own in value.items()}
-    if isinstance(value, list):
-        return [*map(_as_unicode, value)]
-    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+    return as_unicode(str(error) if known else f"{type(error).__name__}: {first_line(error)}.")

@@ -1,6 +1,6 @@
 """An assistant's results, as the JSON API and the MCP server both describe them."""
 
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic needs this one.
@@ -70,3 +70,16 @@ class Reply(TypedDict):
     answer: Answer | None
     passages: Annotated[list[Passage], Field(description="The closest three, the best first.")]
     entities: Annotated[list[Entity], Field(description="Empty without a knowledge base.")]
+
+
+def as_unicode(value: Any) -> Any:
+    r"""A file's name need not be valid Unicode, but JSON in UTF-8 must be.
+
+    >>> as_unicode([{"path": "caf\udce9.md", "start": 0}])
+    [{'path': 'caf\\udce9.md', 'start': 0}]
+    """
+    if isinstance(value, dict):
+        return {key: as_unicode(own) for key, own in value.items()}
+    if isinstance(value, list):
+        return [*map(as_unicode, value)]
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value

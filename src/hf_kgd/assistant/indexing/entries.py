@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zlib
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,7 +25,8 @@ class Entry:
     passage: Passage
     names: tuple[str, ...]  # of its folders and its file
     offset: int  # where `raw_text` starts
-    raw_text: str  # The raw text. Concatenated, a document's entries give its whole text.
+    raw_text: str  # Concatenated, a document's entries give its whole text.
+    headings: tuple[Sentence, ...]  # those that start in `raw_text`
     id: int = 0  # consecutive within a document, and never used again
     document: str = ""  # its key among the sources
 
@@ -66,14 +68,15 @@ class Entry:
     def pack(self) -> bytes:
         """Compressed. zlib's checksum also detects a damaged index, which would otherwise give a wrong quotation."""
         nodes = [[_pack_node(node) for node in own] for own in (self.passage.nodes, self.passage.lead_ins)]
-        return zlib.compress(json.dumps([self.names, self.offset, self.raw_text, *nodes]).encode(), 1)
+        return zlib.compress(json.dumps([self.names, self.offset, self.raw_text, self.headings, *nodes]).encode(), 1)
 
     @classmethod
     def unpack(cls, number: int, document: str, content: bytes) -> "Entry":
-        names, offset, raw_text, *packed = json.loads(zlib.decompress(content))
+        names, offset, raw_text, headings, *packed = json.loads(zlib.decompress(content))
         nodes, lead_ins = (tuple(map(_unpack_node, own)) for own in packed)
         text = raw_text[nodes[0].sentence.start - offset : nodes[-1].sentence.end - offset]
-        return cls(Passage(text, nodes, lead_ins), tuple(names), offset, raw_text, number, document)
+        headings = tuple(map(_unpack_sentence, headings))
+        return cls(Passage(text, nodes, lead_ins), tuple(names), offset, raw_text, headings, number, document)
 
 
 def titled(titles: list[str], text: str) -> str:
@@ -87,8 +90,10 @@ def titled(titles: list[str], text: str) -> str:
 def entries_of(document: Document, names: tuple[str, ...]) -> Iterator[Entry]:
     passages = list(split_passages(document))
     bounds = [0, *(passage.start for passage in passages[1:]), len(document.text)]
+    starts = [heading.start for heading in document.headings]
     for passage, (start, end) in zip(passages, pairwise(bounds), strict=False):
-        yield Entry(passage, names, start, document.text[start:end])
+        headings = document.headings[bisect_left(starts, start) : bisect_left(starts, end)]
+        yield Entry(passage, names, start, document.text[start:end], tuple(headings))
 
 
 def _pack_node(node: Node) -> list[Any]:
@@ -97,7 +102,11 @@ def _pack_node(node: Node) -> list[Any]:
 
 def _unpack_node(packed: list[Any]) -> Node:
     sentence, *place = packed
-    return Node(Sentence(*map(_as_tuples, sentence)), *place)
+    return Node(_unpack_sentence(sentence), *place)
+
+
+def _unpack_sentence(packed: list[Any]) -> Sentence:
+    return Sentence(*map(_as_tuples, packed))
 
 
 def _as_tuples(value: Any) -> Any:

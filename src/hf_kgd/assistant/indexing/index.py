@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from ...documents.reading import READER_VERSION
+from ...documents.reading import READER_VERSION, Document
 from ...errors import InputError, first_line
 from ..networks import Encoder
 from .cache import Cache
@@ -133,6 +133,17 @@ class Index:
         entries = self.store.entries_between(key, start, max(start, end))
         offset = entries[0].offset if entries else 0
         return "".join(entry.raw_text for entry in entries)[start - offset : end - offset]
+
+    def document(self, key: str) -> Document:
+        """Put together from its passages, since reading a scanned PDF again would take minutes."""
+        entries = self.store.entries_between(key, 0, MAX_TEXT_BYTES)
+        return Document(
+            path=self.listings[key].path,
+            text="".join(entry.raw_text for entry in entries),
+            sentences=[node.sentence for entry in entries for node in entry.passage.nodes],
+            headings=[heading for entry in entries for heading in entry.headings],
+            warning=self._records[key].problem,
+        )
 
     def idf(self, term: str) -> float:
         """From 0 to 1, whatever the number of passages. A small index is taken as part of a larger one."""

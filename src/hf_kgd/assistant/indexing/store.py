@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from .entries import Entry
 from .terms import stem
 
-FORMAT_VERSION = 2  # Raise it when the tables, the passages or the terms change.
+FORMAT_VERSION = 3  # Raise it when the tables, the passages or the terms change.
 
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);

@@ -60,5 +60,5 @@ def create_app(host: Host) -> FastAPI:
     app.state.host = host
     refusals.add_handlers(app)
     for module in (asking, documents, reading):
-        app.include_router(module.router, prefix="/api", responses=refusals.documented(403, 413, 422))
+        app.include_router(module.router, prefix="/api", responses=refusals.documented(403, 413, 422, 429))
     return app

@@ -40,7 +40,8 @@ async def ask(body: Question, caller: Caller) -> Any:
     """The reply of `Assistant.reply`. It waits for the models and the index, if they are not ready."""
     collection = caller.collection
     talk = collection.conversation(await indexed(collection), caller.visitor, body.conversation)
-    return collection.with_shown_paths(await run_in_threadpool(talk.reply, body.question))
+    async with collection.asking:
+        return collection.with_shown_paths(await run_in_threadpool(talk.reply, body.question))
 
 
 @router.post("/search", response_model=list[Passage], responses=documented(400, 503))
@@ -48,8 +49,10 @@ async def search(body: Query, caller: Caller) -> Any:
     """The closest passages, best first. A query without a word finds none."""
     if not any(map(str.isalnum, body.query)):
         return []
-    assistant = await indexed(caller.collection)
-    return caller.collection.with_shown_paths(await run_in_threadpool(assistant.search, body.query, body.k))
+    collection = caller.collection
+    assistant = await indexed(collection)
+    async with collection.asking:
+        return collection.with_shown_paths(await run_in_threadpool(assistant.search, body.query, body.k))
 
 
 @router.get("/status")

@@ -7,7 +7,6 @@ from fastapi.concurrency import run_in_threadpool
 
 from ..errors import ForbiddenError
 from ..visitors.limits import MAX_NAME_LENGTH
-from ..visitors.uploads import Upload
 from .caller import Caller, DocumentPath, NamedCaller, indexed
 from .refusals import documented
 from .schemas import Listed, Listing
@@ -50,8 +49,7 @@ async def add_document(
 
     If another of your files has its name, both are kept, and the new `path` is numbered.
     """
-    upload = await run_in_threadpool(Upload.read, name, await request.body(), encoding or caller.host.encoding)
-    path = caller.host.add(caller.visitor, upload)
+    path, upload = await caller.host.add(caller.visitor, name, await request.body(), encoding)
     return Listed(path=path, uploaded=True, size=upload.size, warning=upload.document.warning)
 
 
@@ -61,7 +59,7 @@ async def remove_document(caller: Caller, path: DocumentPath) -> None:
     if await caller.holder_of(path) is caller.uploads:
         caller.host.remove(caller.visitor, path)
         return
-    await run_in_threadpool(caller.host.shared.file, path)
+    await run_in_threadpool(caller.host.shared.document, path)
     raise ForbiddenError(f"{path} is one of the server's documents. Only your own uploads can be removed.")
 
 

@@ -18,6 +18,7 @@ _MEANINGS = {
     404: "There is no such document or page.",
     413: "The request, or the uploads with it, would pass a limit.",
     422: "A field is missing or out of range, or the file cannot be read.",
+    429: "Too many requests are waiting for their responses.",
     503: "The models or the documents could not be loaded, or the server was stopped.",
 }
 

@@ -1,5 +1,6 @@
 """Documents that are asked about together, and the conversations about them."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable
@@ -21,8 +22,10 @@ class Collection(ABC):
 
     assistant: "Future[Assistant]"
 
-    def __init__(self) -> None:
-        self.progress = Progress()
+    def __init__(self, progress: Progress) -> None:
+        self.progress = progress
+        # Its assistant answers one at a time. Waiting here takes none of the threads that other visitors need.
+        self.asking = asyncio.Lock()
         self._conversations: OrderedDict[tuple[str, str], Assistant] = OrderedDict()
 
     def conversation(self, assistant: "Assistant", visitor: str, name: str | None) -> "Assistant":

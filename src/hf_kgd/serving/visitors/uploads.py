@@ -1,6 +1,5 @@
 """One visitor's own files. They are held in memory, so their names never reach the file system."""
 
-import hashlib
 import re
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
@@ -10,12 +9,13 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from ...assistant.background import in_background
+from ...assistant.indexing.progress import Progress, Stage
 from ...assistant.indexing.sources import Parsed
-from ...documents.reading import Document, parse_document
+from ...documents.reading import Document
 from ...errors import InputError
-from ..errors import LimitError
+from ..errors import NotFoundError
 from . import limits
-from .collection import Collection, OpenAssistant, is_pdf
+from .collection import Collection, OpenAssistant
 
 if TYPE_CHECKING:
     from ...assistant.assistant import Assistant
@@ -30,29 +30,40 @@ class Upload:
     digest: bytes
     pdf: bytes  # A PDF is kept for the pictures of its pages. Of other files only the text is.
 
-    @classmethod
-    def read(cls, name: str, content: bytes, encoding: str | None) -> "Upload":
-        if _NO_FILE_NAME.search(name):
-            raise InputError(f"{name!r} is not the name of a file. Give one such as notes.txt, with no folder.")
-        document = parse_document(name, content, encoding)
-        return cls(document, len(content), hashlib.sha256(content).digest(), content if is_pdf(name) else b"")
+
+def check_name(name: str) -> None:
+    if _NO_FILE_NAME.search(name):
+        raise InputError(f"{name!r} is not the name of a file. Give one such as notes.txt, with no folder.")
+
+
+class _StoppableProgress(Progress):
+    """Indexing reports here after each step, so this is where it can be ended."""
+
+    is_stopped = False
+
+    def advance(self, stage: Stage, count: int) -> None:
+        if self.is_stopped and not self.in_background:  # A background job ends with its assistant.
+            raise InputError("they were removed")
+        super().advance(stage, count)
 
 
 class Uploads(Collection):
     """Each change is indexed behind the request that made it."""
 
+    progress: _StoppableProgress
+
     def __init__(self, models: Future[OpenAssistant], visitor: str) -> None:
-        super().__init__()
+        super().__init__(_StoppableProgress())
         self.files: dict[str, Upload] = {}
         self.last_seen = monotonic()
         self._models, self._visitor = models, visitor
         self._source = Parsed()
 
     def document(self, path: str) -> Document:
-        return self.files[path].document
+        return self._upload(path).document
 
     def pdf(self, path: str) -> bytes:
-        return self.files[path].pdf
+        return self._upload(path).pdf
 
     def add(self, upload: Upload) -> str:
         """Gives its path, which is numbered if another file has its name. The same file is not added twice."""
@@ -63,7 +74,9 @@ class Uploads(Collection):
                 break
             if (other.digest, other.document.text) == (upload.digest, upload.document.text):
                 return path
-        self._check_room(upload)
+        uploads = [*self.files.values(), upload]
+        characters = sum(len(own.document.text) for own in uploads)
+        limits.check_totals(str(name), len(uploads), sum(own.size for own in uploads), characters)
         self._change(self.files | {path: replace(upload, document=replace(upload.document, path=path))})
         return path
 
@@ -71,22 +84,13 @@ class Uploads(Collection):
         """Not the last one, since an index cannot be empty. The whole collection is dropped instead."""
         self._change({known: upload for known, upload in self.files.items() if known != path})
 
-    def _check_room(self, upload: Upload) -> None:
-        uploads = [*self.files.values(), upload]
-        for needed, limit, words in (
-            (len(uploads), limits.MAX_FILES, f"{limits.MAX_FILES} files"),
-            (sum(own.size for own in uploads), limits.MAX_BYTES, f"{limits.MAX_BYTES / 1e6:g} MB"),
-            (
-                sum(len(own.document.text) for own in uploads),
-                limits.MAX_CHARACTERS,
-                f"{limits.MAX_CHARACTERS:,} characters of text",
-            ),
-        ):
-            if needed > limit:
-                raise LimitError(
-                    f"{upload.document.path} would take your uploads past the limit of {words}. "
-                    "Remove some, or name it to hf-kgd serve."
-                )
+    def stop_indexing(self) -> None:
+        self.progress.is_stopped = True
+
+    def _upload(self, path: str) -> Upload:
+        if upload := self.files.get(path):
+            return upload
+        raise NotFoundError(f"{path} has been removed.")
 
     def _change(self, files: dict[str, Upload]) -> None:
         earlier = self.assistant if self.files else None

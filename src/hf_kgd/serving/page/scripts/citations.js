@@ -3,11 +3,12 @@
 /** What follows the path, such as ["page 3", "Prices"]. */
 export function placeOf({ path, page, line, row, ocr, heading, headings }) {
   const unit = pageUnit(path).toLowerCase();
-  const parts = [page && `${unit} ${page}`, heading ?? headings?.at(-1), row && `row ${row}`, line && `line ${line}`];
-  return [...parts, ocr && "OCR"].filter(Boolean);
+  const parts = [page && `${unit} ${page}`, row && `row ${row}`, line && `line ${line}`, ocr && "OCR"];
+  return [...parts, heading ?? headings?.at(-1)].filter(Boolean);
 }
 
 export const cite = (citation) => [citation.path, ...placeOf(citation)].join(", ");
+export const fileName = (path) => path.split(/[/\\]/).at(-1);
 export const pageUnit = (path) => (/\.pptx$/i.test(path) ? "Slide" : "Page");
 
 /**

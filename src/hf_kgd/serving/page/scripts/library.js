@@ -7,6 +7,7 @@ import { remove } from "./uploads.js";
 
 const SHOWN = 200;
 const FILTER_FROM = 13;
+const NOT_YET = { documents: [], total: 0, skipped: [] };
 const filter = find("#filter");
 let latest, shown;
 
@@ -20,7 +21,7 @@ export async function showLibrary() {
     "Nothing leaves this computer. The browser keeps the talk. Your files last until you remove them, " +
     `the server stops, or you stay away for ${idle / 3600} hours.`;
   find("#limits").textContent = `${files} files and ${bytes / 1e6} MB at most`;
-  if (!hasUploads && !status.ready) return shown?.isOwn && show({ documents: [], total: 0, skipped: [] });
+  if (!hasUploads && !status.ready) return (!shown || shown.isOwn) && show(NOT_YET);
   const request = (latest = api.list(filter.value, SHOWN).catch(() => null));
   const listing = await request;
   if (listing && request === latest) show(listing);
@@ -28,7 +29,7 @@ export async function showLibrary() {
 
 function show(listing) {
   const { documents, total, skipped } = listing;
-  const [json, isOwn] = [JSON.stringify(listing), status.uploads.length > 0];
+  const [json, isOwn] = [JSON.stringify([listing, listing === NOT_YET]), status.uploads.length > 0];
   if (json === shown?.json) return;
   shown = { json, isOwn };
   filter.hidden = total < FILTER_FROM && !filter.value;
@@ -38,6 +39,7 @@ function show(listing) {
   if (hadFocus) (find("#documents .open") ?? find("#drop input")).focus();
   const remarks = [
     total > documents.length && element("p", {}, `And ${number(total - documents.length)} more. Filter to find them.`),
+    listing === NOT_YET && element("p", {}, "They are listed once they are read."),
     !total && filter.value && element("p", {}, "No name has that in it."),
     isOwn && !status.sample && element("p", {}, "While you have files here, questions are about them alone."),
     skipped.length > 0 &&

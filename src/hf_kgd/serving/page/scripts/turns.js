@@ -1,13 +1,13 @@
 // The talk on the page.
-import { cite, passageTarget, placeOf, sourceTarget } from "./citations.js";
+import { cite, fileName, passageTarget, placeOf, sourceTarget } from "./citations.js";
 import { button, element, find } from "./dom.js";
 import { withCitation } from "./exporting.js";
 import { memory } from "./memory.js";
 import { refuse } from "./notices.js";
+import { opening, response } from "./quotations.js";
 import { markOpened, visit } from "./reader.js";
 import { askAgain, isPending } from "./talk.js";
 
-const CODE_LINES = /((?:^ {4}(?! *(?:[-*+•]|\d+[.)]) ).*\n?)+)/m;
 let nodes = new Map();
 
 /** Only what has changed is built again, so the focus and a selection stay where they are. */
@@ -55,33 +55,13 @@ function replyTo(id, reply) {
   );
 }
 
-/** A response may open with its headings, and indents its code. The answer is stressed unless it stands there twice. */
-function response({ response: whole, answer, passages: [first] }) {
-  const trail = `${first?.headings.join(" > ")}\n`;
-  const text = whole.startsWith(trail) ? whole.slice(trail.length) : whole;
-  const stressed = (piece) => {
-    const around = answer && text.split(answer.text).length === 2 ? piece.split(answer.text) : [piece];
-    return around.length === 2 ? [around[0], element("mark", {}, answer.text), around[1]] : [piece];
-  };
-  const pieces = text
-    .split(CODE_LINES)
-    .flatMap((piece, place) =>
-      place % 2 ? element("pre", { dir: "ltr" }, stressed(piece.replace(/^ {4}/gm, ""))) : stressed(piece),
-    );
-  return element(
-    "div",
-    { class: "response", dir: "auto" },
-    text !== whole && element("small", {}, trail.trim()),
-    pieces,
-  );
-}
-
 function opener(target, attributes, ...children) {
   return button({ ...attributes, "data-target": target.key, onclick: () => visit(target) }, ...children);
 }
 
 function evidence(id, reply) {
   const [source] = reply.sources;
+  const place = placeOf(source).flatMap((part) => [" · ", element("bdi", {}, part)]);
   const percent = Math.min(Math.round(100 * reply.confidence), 99);
   return element(
     "div",
@@ -89,8 +69,7 @@ function evidence(id, reply) {
     opener(
       sourceTarget(id, reply),
       { class: "citation", title: cite(source) },
-      element("b", { dir: "auto" }, source.path),
-      placeOf(source).flatMap((part) => [" · ", element("bdi", {}, part)]),
+      element("span", {}, element("b", { dir: "auto" }, fileName(source.path)), place),
     ),
     element("span", { class: "confidence", title: "The chance that this passage answers" }, `${percent}% sure`),
     button(
@@ -110,18 +89,19 @@ async function copy({ target }, reply) {
   setTimeout(() => (target.textContent = "Copy"), 2000);
 }
 
-/** Each goes by its file's name, unless that is the source's. */
+/** Each goes by its file's name, unless that is the source's, and by its heading, unless that repeats the name. */
 function passages(id, found, sourcePath) {
   const label = (passage) => {
-    const [name, place] = [passage.path.split(/[/\\]/).at(-1), passage.headings.at(-1) ?? placeOf(passage)[0]];
-    return [passage.path !== sourcePath && name, place].filter(Boolean).join(" · ") || name;
+    const [name, place] = [fileName(passage.path), passage.headings.at(-1) ?? placeOf(passage)[0]];
+    if (!place || name.startsWith(`${place}.`)) return name;
+    return passage.path === sourcePath ? place : `${name} · ${place}`;
   };
   const item = (passage) =>
     opener(
       passageTarget(id, passage),
       { title: cite(passage) },
       element("b", { dir: "auto" }, label(passage)),
-      element("span", { dir: "auto" }, passage.text),
+      element("span", { dir: "auto" }, opening(passage)),
     );
   const items = found.map((passage) => element("li", {}, item(passage)));
   return items.length > 0 && element("ul", { class: "passages", "aria-label": "Other passages" }, items);
