@@ -115,7 +115,7 @@ def test_no_visitor_reaches_anothers_files(callers, host):
         assert other.call("DELETE", "documents", path="mill.pdf").status_code == 404
     boris.call("DELETE", "uploads")
     assert ada.call("GET", "documents/picture", path="mill.pdf", page=1).content.startswith(b"\x89PNG")
-    assert "X-Visitor" in anyone.add("mill.txt").json()["detail"]
+    assert "X-Visitor must be a secret" in anyone.add("mill.txt").json()["detail"]
     assert Caller(ada.client, "short").add("mill.txt").status_code == 422
 
 
@@ -219,6 +219,12 @@ def test_a_name_that_is_no_documents_is_refused(callers, host):
     for name in ["", ".", "..", "../out.txt", "in/side.txt", "in\\side.txt", "nul\0.txt", "x" * 300 + ".txt", "a.exe"]:
         assert ada.add(name).status_code == 422
     assert ada.paths() == [TOWER]
+
+
+def test_a_form_is_not_taken_for_the_file_in_it(callers, host):
+    _, ada, _ = callers(host)
+    refusal = ada.client.post("/api/documents?name=mill.txt", files={"file": MILL}, headers=ada.headers)
+    assert refusal.status_code == 422 and "--data-binary" in refusal.text and ada.paths() == [TOWER]
 
 
 def test_a_bad_body_is_refused_in_words(callers, host):

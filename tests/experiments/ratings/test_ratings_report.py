@@ -102,6 +102,7 @@ def test_a_file_as_a_spreadsheet_saves_it_reads_like_a_clean_one(report, content
             "row 7: the score 5 is outside the scale, 1 to 4. Mend it, or name the scale with --scale",
         ),
         (CLEAN, ["--scale", 0, 3], "row 2: the score 4 is outside the scale, 0 to 3"),
+        (CLEAN + "x,a,0\nx,b,7\n", [], "The scores run from 0 to 7."),
         (CLEAN, ["--scale", 4, 1], "--scale cannot run from 4 to 1"),
         (CLEAN, ["--scale", 1, "inf"], "--scale cannot run"),
         (CLEAN + "x,a,nan\n", [], "row 7: \"score\" is 'nan'"),

@@ -52,13 +52,19 @@ def read_ratings(path: Path, scale: Scale | None = None) -> list[Rating]:
     check_inputs([path])
     ratings: list[Rating] = []
     scales: dict[str | None, Scale] = {}
+    outside = ""  # the first score that is outside its scale
     for place, cells in read_table(path, COLUMNS, _OPTIONAL, _OPTIONAL, lines=io.StringIO(_text(path), newline=None)):
         rating = _rating(dict(zip(COLUMNS, cells, strict=True)), place, scale)
         if ratings and (rating.aspect is None) != (ratings[0].aspect is None):
             raise InputError(f'{place}: this row and the first do not both have an "aspect". Give every row one.')
         if (earlier := scales.setdefault(rating.aspect, rating.scale)) != rating.scale:
             raise InputError(f"{place}: the scale is {rating.scale}, and in earlier rows {earlier}. Split the file.")
+        if not outside and not rating.scale.low <= rating.score <= rating.scale.high:
+            outside = f"{place}: the score {rating.score:g} is outside the scale, {rating.scale}"
         ratings.append(rating)
+    if outside:
+        seen = Scale(*(pick(rating.score for rating in ratings) for pick in (min, max)))
+        raise InputError(f"{outside}. Mend it, or name the scale with --scale LOW HIGH. The scores run from {seen}.")
     for column in _NAMES:
         _warn_of_near_names(path, column, {getattr(rating, column) or "" for rating in ratings})
     return ratings
@@ -87,11 +93,6 @@ def _rating(row: dict[str, str], place: str, scale: Scale | None) -> Rating:
         if scale.low >= scale.high:
             raise InputError(f'{place}: "lowest_score" must be below "highest_score". Mend them, or give --scale.')
     scale, score = scale or PAPER_SCALE, _number(row["score"], "score", place)
-    if not scale.low <= score <= scale.high:
-        raise InputError(
-            f"{place}: the score {row['score']} is outside the scale, {scale}. "
-            "Mend it, or name the scale with --scale LOW HIGH."
-        )
     system, rater, aspect = (unicodedata.normalize("NFC", row[name]) for name in _NAMES)
     return Rating(system, rater, aspect or None, score, scale, row["item"], row["text"])
 

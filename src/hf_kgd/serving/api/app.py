@@ -19,6 +19,13 @@ BODY_LIMITS = {"/api/documents": MAX_BYTES}  # for the guard
 
 _PAGE = Path(__file__).parents[1] / "page"
 _SECONDS_PER_SWEEP = 60
+_DESCRIPTION = """\
+Start with `POST /api/ask` and the body `{"question": "..."}`. Add a `conversation` to ask follow-up questions. To
+check a source, give its `path`, `start` and `end` to `GET /api/documents/text`.
+
+To ask about files of your own, send them to `POST /api/documents`, with the same `X-Visitor` header in every call.
+
+A call that needs the models or an index waits for them. `GET /api/status` never waits, and states the limits."""
 
 
 def serve(host: Host, listener: socket.socket) -> None:
@@ -50,6 +57,7 @@ def create_app(host: Host) -> FastAPI:
         title="hf-kgd",
         version=__version__,
         summary="Answers from your documents, with their sources.",
+        description=_DESCRIPTION,
         routes=[*asset_routes(_PAGE)],
         lifespan=lifespan,
         telemetry=NO_TELEMETRY,

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
+from ...errors import InputError
 from ..errors import ForbiddenError
 from ..visitors.limits import MAX_NAME_LENGTH
 from .caller import Caller, DocumentPath, NamedCaller, indexed
@@ -49,6 +50,8 @@ async def add_document(
 
     If another of your files has its name, both are kept, and the new `path` is numbered.
     """
+    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise InputError("The body is a form. Send the file's bytes alone, as `curl --data-binary @FILE` does.")
     path, upload = await caller.host.add(caller.visitor, name, await request.body(), encoding)
     return Listed(path=path, uploaded=True, size=upload.size, warning=upload.document.warning)
 

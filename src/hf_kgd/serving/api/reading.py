@@ -1,6 +1,7 @@
 """A document's text, its layout, and the pictures of a PDF's pages."""
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
@@ -16,6 +17,7 @@ from .schemas import Marks, Text
 
 Offset = Annotated[int, Query(ge=0, description="In Unicode code points, as in a reply.")]
 PageNumber = Annotated[int, Query(ge=1)]
+Result = TypeVar("Result")
 
 router = APIRouter(prefix="/documents", tags=["reading"], responses=documented(404, 503))
 
@@ -37,14 +39,13 @@ async def read_layout(caller: Caller, path: DocumentPath, at: Offset = 0) -> Par
 @router.get("/picture", response_class=Response, responses={200: {"content": {"image/png": {}}}})
 async def read_picture(caller: Caller, path: DocumentPath, page: PageNumber) -> Response:
     """A PDF's page."""
-    return Response(await run_in_threadpool(pdf.picture, await _pdf(caller, path), page), media_type="image/png")
+    return Response(await _from_pdf(caller, path, pdf.picture, page), media_type="image/png")
 
 
 @router.get("/marks")
 async def read_marks(caller: Caller, path: DocumentPath, page: PageNumber, start: Offset = 0, end: Offset = 0) -> Marks:
     """Where a stretch of a PDF's text stands on the picture of a page."""
-    content, document = await _pdf(caller, path), await _document(caller, path)
-    pages, boxes = await run_in_threadpool(pdf.boxes, content, document, page, start, end)
+    pages, boxes = await _from_pdf(caller, path, pdf.boxes, await _document(caller, path), page, start, end)
     return Marks(pages=pages, boxes=boxes)
 
 
@@ -52,7 +53,11 @@ async def _document(caller: Visit, path: str) -> Document:
     return await run_in_threadpool((await caller.holder_of(path)).document, path)
 
 
-async def _pdf(caller: Visit, path: str) -> bytes:
+async def _from_pdf(caller: Visit, path: str, work: Callable[..., Result], *arguments: object) -> Result:
+    """`work` takes the file's bytes, and then the arguments."""
     if not is_pdf(path):
         raise NotFoundError(f"{path} is not a PDF, so it has no pictures. Read its text or its layout.")
-    return await run_in_threadpool((await caller.holder_of(path)).pdf, path)
+    holder = await caller.holder_of(path)
+    await run_in_threadpool(holder.document, path)  # It must still be indexed. That may be a wait, so no lock yet.
+    async with caller.host.drawing:
+        return await run_in_threadpool(lambda: work(holder.pdf(path), *arguments))

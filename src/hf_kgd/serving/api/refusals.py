@@ -43,6 +43,8 @@ def add_handlers(app: FastAPI) -> None:
 def _in_words(fault: dict[str, Any]) -> str:
     if fault["type"] == "json_invalid" or fault["loc"] == ("body",):
         return "The body must be a JSON object. /openapi.json describes its fields."
+    if fault["loc"] == ("header", "X-Visitor"):
+        return "The header X-Visitor must be a secret of your choice: 16 to 128 letters, digits, - and _, as in a UUID."
     return f"{str(fault['loc'][-1])[:100]}: {fault['msg']}."
 
 

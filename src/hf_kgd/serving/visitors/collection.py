@@ -58,7 +58,7 @@ class Collection(ABC):
 
     @abstractmethod
     def pdf(self, path: str) -> bytes:
-        """The file of a document whose name ends in `.pdf`."""
+        """The file of a document whose name ends in `.pdf`, once `document` has found it."""
 
 
 def is_pdf(path: str) -> bool:

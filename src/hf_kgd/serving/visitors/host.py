@@ -25,6 +25,7 @@ class Host:
         self.encoding = files.encoding  # also of the uploads that name none
         self.models = in_background(load_models)
         self.shared = SharedDocuments(self.models, files)
+        self.drawing = asyncio.Lock()  # PDFium serves one caller at a time. Waiting here takes no thread.
         self._uploads: dict[str, Uploads] = {}
         self._parsers = asyncio.Semaphore(limits.MAX_PARSERS)
         self._adding = WeakValueDictionary[str, asyncio.Lock]()  # by visitor

@@ -45,7 +45,6 @@ class SharedDocuments(Collection):
             raise _gone(path) from None
 
     def pdf(self, path: str) -> bytes:
-        self.document(path)  # It must still be among the documents.
         try:
             return self._file(path).read_bytes()
         except OSError:
