@@ -135,7 +135,7 @@ def test_a_reply_opens_its_document_laid_out_beside_the_talk(address, visit, not
         expect(page.locator(".sheet").locator(selector)).to_have_text(texts)
     turn.locator(".passages button").click()
     assert marked(page, "passage") == "הטחנה ישנה."
-    page.get_by_role("button", name="tower.md md").click()
+    page.get_by_role("button", name="tower.md", exact=True).click()
     expect(page.locator(".sheet h3")).to_have_text("The tower")
     (notes / "guide.md").write_text("It was rewritten.")
     turn.locator(".citation").click()
@@ -149,7 +149,7 @@ def test_a_reply_opens_its_document_laid_out_beside_the_talk(address, visit, not
 def test_the_talk_shows_items_as_items_and_other_passages_without_their_marks(address, visit, notes, script):
     (notes / "coast/guide.md").write_text("- Open it.\n  2. Lift it.\n\n| **Fee** | [`9`](http://other.invalid/a) |")
     page = visit(address)
-    expect_documents(page, "guide.md", "tower.md")
+    expect(page.locator("#documents li")).to_have_text(["notes/coast", "guide.md", "tower.md"])
     script("guide.md", "- Open it.\n  2. Lift it.", "Lift")
     turn = say(page)
     expect(turn.locator(".response .item")).to_have_text(["• Open it.", "2. Lift it."])

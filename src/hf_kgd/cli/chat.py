@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -68,7 +69,10 @@ def _talk(chat: "Chat", lines: Iterable[str], args: argparse.Namespace, echo: bo
         if args.json:
             print(json.dumps(reply), flush=True)
         else:
-            print(f"{PROMPT}{one_line(line)}\n" * echo + transcript.turn(reply, show_source=args.generate), flush=True)
+            turn = transcript.turn(reply, show_source=args.generate)
+            if sys.stdout.isatty():
+                turn = transcript.wrapped(turn, shutil.get_terminal_size().columns)
+            print(f"{PROMPT}{one_line(line)}\n" * echo + turn, flush=True)
         if reply["status"] != "chat" and (notice := chat.assistant.notice):
             print(notice, file=sys.stderr)
 

@@ -9,6 +9,8 @@ from .output import one_line, printable
 
 _MARGIN = "     "
 _PICTURE, _LINK = re.compile(r"!\[[^\[\]]*\]\([^()\s]*\)"), re.compile(r"\[([^\[\]]*)\]\([^()\s]*\)")
+_PLACE = re.compile(r"^ +source: |\.\w+:\d+(?: \(.*\))?$")
+_CODE_INDENT = 4
 _PREVIEW, _SURROUNDINGS = 200, 600  # characters
 
 Citation = Mapping[str, Any]
@@ -29,6 +31,25 @@ def turn(reply: Mapping[str, Any], show_source: bool = False) -> str:
         + textwrap.indent("\n".join([printable(reply["response"]), *notes]), _MARGIN).removeprefix(_MARGIN)
         + "\n"
     )
+
+
+def wrapped(text: str, width: int) -> str:
+    r"""Long lines of a turn broken between words. Code and places stay whole, to be copied or clicked.
+
+    >>> print(wrapped("bot> The hen is old.\n         feed --all hens\n     source: my notes.md:3", 16))
+    bot> The hen is
+         old.
+             feed --all hens
+         source: my notes.md:3
+    """
+
+    def fill(line: str) -> str:
+        indent = " " * max(len(line) - len(line.lstrip()), len(_MARGIN))
+        if len(indent) >= len(_MARGIN) + _CODE_INDENT or _PLACE.search(line):
+            return line
+        return textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+    return "\n".join(map(fill, text.split("\n")))
 
 
 def place(citation: Citation) -> str:

@@ -1,5 +1,6 @@
 // The list of the documents that questions are about.
 import * as api from "./api.js";
+import { fileName } from "./citations.js";
 import { status } from "./connection.js";
 import { button, element, find, number } from "./dom.js";
 import { markOpened, preview, visit } from "./reader.js";
@@ -35,7 +36,7 @@ function show(listing) {
   filter.hidden = total < FILTER_FROM && !filter.value;
   find("#library h2").textContent = isOwn ? "Your files" : status.sample ? "A sample" : "Documents";
   const hadFocus = find("#documents").contains(document.activeElement);
-  find("#documents ul").replaceChildren(...documents.map(item));
+  find("#documents ul").replaceChildren(...documents.flatMap(withFolder));
   if (hadFocus) (find("#documents .open") ?? find("#drop input")).focus();
   const remarks = [
     total > documents.length && element("p", {}, `And ${number(total - documents.length)} more. Filter to find them.`),
@@ -55,20 +56,25 @@ function show(listing) {
   if (!filter.value) preview(documents.map(({ path }) => path));
 }
 
+/** A folder is named once, above its files. */
+function withFolder(listed, place, documents) {
+  const folderOf = (own) => own?.path.slice(0, -fileName(own.path).length) ?? "";
+  const folder = folderOf(listed);
+  if (folder === folderOf(documents[place - 1])) return item(listed);
+  return [element("li", { class: "folder", dir: "auto" }, folder.slice(0, -1) || "Others"), item(listed)];
+}
+
 function item({ path, uploaded, size, warning }) {
-  const [, folder, name] = path.match(/^(?:(.*)[/\\])?(.*)$/s);
-  const format = name.match(/\.(\w+)$/)?.[1] ?? "txt";
+  const name = fileName(path);
+  const parts = name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]);
+  const format = element("span", { class: "format" }, name.match(/\.(\w+)$/)?.[1] ?? "txt");
   return element(
     "li",
     {},
     button(
-      { class: "open", "data-path": path, onclick: () => visit({ path }) },
-      element(
-        "bdi",
-        { class: "name" },
-        name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]),
-      ),
-      element("small", {}, element("span", { class: "format" }, format), uploaded ? inUnits(size) : folder),
+      { class: "open", title: path, "data-path": path, onclick: () => visit({ path }) },
+      element("bdi", { class: "name" }, parts),
+      uploaded && element("small", {}, format, inUnits(size)),
     ),
     uploaded && button({ class: "remove", "aria-label": `Remove ${path}`, onclick: () => remove([path]) }, "✕"),
     warning && element("p", { class: "warning" }, warning),

@@ -23,6 +23,7 @@ export async function visit(next) {
 export function open(next) {
   [target, page] = [next, next?.page ?? 1];
   markOpened();
+  find("#documents [aria-current]")?.scrollIntoView({ block: "nearest" });
   return show();
 }
 
