@@ -59,10 +59,7 @@ def test_every_row_runs_and_gives_the_papers_metrics(make_experiment, name, scal
 @pytest.mark.parametrize("model_type", PAPERS)
 def test_no_two_runs_are_the_same(model_type, scale):
     paper = PAPERS[model_type]
-    runs = [
-        (paper.recipe[scale] | run.settings(scale), run.start, run.label_share, run.search)
-        for run in paper.runs.values()
-    ]
+    runs = [(paper.recipe[scale] | run.settings(scale), run.label_share, run.search) for run in paper.runs.values()]
     assert all(runs.count(run) == 1 for run in runs)
 
 

@@ -19,8 +19,8 @@ data:
   own: {small: {recipe: {kb: kb, train_data: rows}, tests: {Test: rows}, note: Tiny., source: Here.}}
 runs:
   base: {}
-  written: {start: base, max_steps: 3, seeds: 3}
-  searched: {start: base, search: greedy, seeds: 3}
+  written: {max_steps: 3, seeds: 3}
+  searched: {search: greedy, seeds: 3}
 tables:
   own:
     title: Own
@@ -83,19 +83,16 @@ def test_a_report_gives_the_mean_over_seeds_and_their_number(lab):
     assert "| Written *minus* Prior | **+46.0 [+43.5, +48.5]** |" in text
 
 
-def test_rows_share_their_start_and_seeds_share_the_search(lab):
+def test_seeds_take_turns_and_share_the_search(lab):
     lab.run()
-    assert [(found["run"], found["seed"]) for found in lab.trained] == [
-        (run, seed) for seed in (42, 43, 44) for run in ("base", "written", "searched")
-    ]
-    for base, written, searched in zip(*[iter(lab.trained)] * 3, strict=True):
-        assert base["output_dir"] == written["model"] == searched["model"]
-        assert searched["type_system"] == lab.trained[2]["type_system"]
+    expected = [(run, seed) for seed in (42, 43, 44) for run in ("written", "searched")]
+    assert [(found["run"], found["seed"]) for found in lab.trained] == [*expected[:2], ("base", 42), *expected[2:]]
+    assert len({found["type_system"] for found in lab.trained if found["run"] == "searched"}) == 1
     assert lab.searched == [42]
 
 
 def test_a_stopped_command_leaves_a_whole_table_and_goes_on(lab):
-    lab.stop_after = 5
+    lab.stop_after = 4
     with pytest.raises(KeyboardInterrupt):
         lab.run()
     text = lab.run(only_report=True)
@@ -103,7 +100,7 @@ def test_a_stopped_command_leaves_a_whole_table_and_goes_on(lab):
     assert "Seeds: 2 of 3 for Written; 1 of 3 for Searched;" in text
     lab.stop_after = None
     assert "3 for Searched" in lab.run()
-    assert len(lab.trained) == 9
+    assert len(lab.trained) == 7
 
 
 def test_the_first_seed_is_the_run_of_one_seed(lab):
@@ -121,7 +118,7 @@ def test_another_first_seed_has_its_own_search(lab):
     assert [found["seed"] for found in lab.trained if found["run"] == "written"] == [42, 43, 44]
 
 
-def test_a_runs_cpu_minutes_leave_out_those_of_its_start(lab, tmp_path, monkeypatch):
+def test_a_runs_cpu_minutes_are_its_own(lab, tmp_path, monkeypatch):
     monkeypatch.setattr(runner, "_cpu_minutes", lambda: 5.0 * len(lab.trained))
     lab.run(seeds=1)
     assert [json.loads(file.read_text())["cpu_minutes"] for file in tmp_path.rglob("trained.json")] == [5, 5, 5]

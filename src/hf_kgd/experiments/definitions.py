@@ -31,7 +31,6 @@ class Run(BaseModel):
 
     model_config = ConfigDict(extra="allow", frozen=True)
 
-    start: str | None = None  # another run, whose weights this one goes on from
     label_share: float | None = None  # of the training turns
     search: str | None = None  # the method that finds the type system
     seeds: PositiveInt = 1  # how many times it is trained

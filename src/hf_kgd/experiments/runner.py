@@ -134,9 +134,9 @@ class Experiment:
     def _run_folder(self, name: str, repeat: int = 0) -> Path:
         run, settings = self.paper.runs[name], self._settings(name, repeat)
         contents = {key: [*map(content_of, sources)] for key, sources in self._files(settings).items()}
-        start = run.start and self._run_folder(run.start, repeat).name
         search = self._run_folder(name).name if run.search and repeat else run.search
-        key = fingerprint([FORMAT_VERSION, settings | contents, start, run.label_share, search])
+        # The third place is unused. Without it, stored runs would not be found.
+        key = fingerprint([FORMAT_VERSION, settings | contents, None, run.label_share, search])
         return self.folder / "runs" / f"{self.table.data}-{name}-{key}"
 
     def _scores_file(self, row: Row, test: str, repeat: int) -> Path:
@@ -158,12 +158,10 @@ class Experiment:
         return model
 
     def _train(self, name: str, repeat: int, folder: Path) -> dict[str, Any]:
-        """The metrics, and the CPU minutes of this run alone: with its stopped attempts, and without its start."""
-        start = self.paper.runs[name].start
-        start_model = self._trained(start, repeat) if start else None
+        """The metrics, and the CPU minutes of this run with its stopped attempts."""
         is_begun = any(folder.glob("model/checkpoint-*"))  # The trainer finds the last whole one.
         began = _cpu_minutes() - (_stopped_minutes(folder) if is_begun else 0)
-        path = self._write_recipe(name, repeat, folder, start_model)
+        path = self._write_recipe(name, repeat, folder)
         flags = ["--resume_from_checkpoint"] if is_begun else []
         recipe = Recipe(path, [*flags, f"--device={self.device}"] if self.device else flags)
         recipe.places |= {key: f"--{key}" for key in self.overrides}
@@ -180,14 +178,12 @@ class Experiment:
         logger.info(f"{name} took {minutes:.1f} CPU minutes.")
         return {"cpu_minutes": round(minutes, 3), "metrics": metrics}
 
-    def _write_recipe(self, name: str, repeat: int, folder: Path, start_model: Path | None) -> Path:
+    def _write_recipe(self, name: str, repeat: int, folder: Path) -> Path:
         """An ordinary recipe for `hf-kgd train`, and the files that it names."""
         run, settings = self.paper.runs[name], self._settings(name, repeat)
         for key, sources in self._files(settings).items():
             settings[key] = sources[0] if len(sources) == 1 else str(self._knowledge_base(*sources))
         rows = folder / "train.jsonl.gz"
-        if start_model:
-            settings["model"] = str(start_model)
         if run.label_share is not None:
             if not rows.exists():
                 hide_labels(settings["train_data"], run.label_share, _seed(settings), rows)

@@ -29,7 +29,7 @@ recipe:
     adam_beta2: 0.99
     warmup_steps: 0.05
     per_device_train_batch_size: 16
-    max_steps: 1368  # one pass over the real questions, and the same work with swaps
+    max_steps: 684  # one pass over the real questions, and the same work with swaps
     max_grad_norm: 5.0
     logging_steps: 100
     save_steps: 200
@@ -45,22 +45,22 @@ data:
     small:
       recipe:
         train_data: qa/squad-train.json.gz
-        limit: 21900
+        limit: 10950
         swap_kb: {anchors: linking/anchors.tsv.gz, types: linking/types.tsv.gz}
       tests: {SQuAD dev set: qa/squad-dev.json.gz}
       test_options: {skipped_articles: 8, every: 5}
       note: >-
-        A small reader, briefly trained on a quarter of SQuAD with a quarter of each number of swaps, and scored on a
+        A small reader, briefly trained on an eighth of SQuAD with an eighth of each number of swaps, and scored on a
         fifth of the questions of 40 dev articles. Our figures are not comparable with the paper's.
       source: docs/benchmarks.md describes these files.
 
 runs:
-  local: {normalization: local, beam_size: 10, seeds: 3, paper: {num_swaps: 10000}, small: {num_swaps: 2500}}
+  local: {normalization: local, beam_size: 10, seeds: 3, paper: {num_swaps: 10000}, small: {num_swaps: 1250}}
   swaps-0: {<<: &global {normalization: global, beam_size: 32}, seeds: 3}
-  swaps-1k: {<<: *global, paper: {num_swaps: 1000}, small: {num_swaps: 250}}
-  swaps-10k: {<<: *global, seeds: 3, paper: {num_swaps: 10000}, small: {num_swaps: 2500}}
-  swaps-50k: {<<: *global, paper: {num_swaps: 50000}, small: {num_swaps: 12500}}
-  swaps-100k: {<<: *global, paper: {num_swaps: 100000}, small: {num_swaps: 25000}}
+  swaps-1k: {<<: *global, paper: {num_swaps: 1000}, small: {num_swaps: 125}}
+  swaps-10k: {<<: *global, seeds: 3, paper: {num_swaps: 10000}, small: {num_swaps: 1250}}
+  swaps-50k: {<<: *global, paper: {num_swaps: 50000}, small: {num_swaps: 6250}}
+  swaps-100k: {<<: *global, paper: {num_swaps: 100000}, small: {num_swaps: 12500}}
 
 tables:
   gnr-normalization:
