@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 from datasets import Dataset
 from tiny_gnr import QUESTION, STORY, make_pipeline, make_rows
-from transformers import BatchFeature
+from transformers import AutoTokenizer, BatchFeature
+
+from hf_kgd.models.gnr import GNRProcessor
 
 
 @pytest.fixture(scope="module")
@@ -57,3 +60,13 @@ def test_rows_without_answers_have_no_labels_and_share_their_context(processor):
 def test_a_bad_row_gets_a_clear_error(processor, second, message):
     with pytest.raises(ValueError, match=message):
         processor([*make_rows(1), second])
+
+
+@pytest.mark.parametrize("part", [0, 1], ids=["bytes", "word pieces"])
+def test_each_word_has_the_pieces_that_it_would_have_alone(part, gnr_parts):
+    tokenizer, words = (
+        AutoTokenizer.from_pretrained(gnr_parts[part]),
+        ["Ada", "\u0301", "Zanzibar", "分", "lives", "\u0301"],
+    )
+    ids, starts = GNRProcessor(tokenizer).prepare(STORY).word_pieces(words)
+    assert [own.tolist() for own in np.split(ids, starts[1:])] == tokenizer(words, add_special_tokens=False).input_ids
