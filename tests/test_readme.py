@@ -198,7 +198,7 @@ def test_the_python_example_gives_what_it_shows():
 @pytest.mark.hub
 def test_the_readme_s_commands_run_on_a_user_s_files(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("hf_kgd.assistant.indexing.cache.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("hf_kgd.assistant.indexing.location.cache_folder", lambda: tmp_path)
     server = Mock(side_effect=lambda host, _: host.shared.assistant.result())  # The page has tests of its own.
     monkeypatch.setattr("hf_kgd.serving.api.app.serve", server)
     fact = "Greta Holm built the mill in 1902."

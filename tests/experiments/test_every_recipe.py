@@ -80,7 +80,7 @@ def test_a_baseline_has_the_parts_that_the_paper_gives_it(run, encoder, selector
     paper = PAPERS["skt"]
     ours = hf_kgd.SKTConfig().to_dict() | paper.recipe["paper"] | paper.runs[run].settings("paper")
     assert (ours["encoder_type"], ours["selector"], ours["copy_mechanism"]) == (encoder, selector, copies)
-    assert ours["learning_rate"] == (2e-5 if encoder == "pretrained" else 1e-3)
+    assert ours["learning_rate"] == (2e-5 if encoder == "pretrained" else 1e-4)
     assert bool(ours["knowledge_loss_weight"]) == reads_labels
     assert reads_labels or not any(ours[key] for key in ("prior_loss_weight", "teacher_forcing", "train_pool_size"))
 

@@ -20,13 +20,14 @@ def test_the_preset_is_small_and_has_its_recipes_settings():
         shared = recipe.keys() & settings.keys()
         assert len(shared) > 4
         assert {key: recipe[key] for key in shared} == {key: settings[key] for key in shared}
-        assert (PRESETS["dialogue"] / f"{part}.safetensors").stat().st_size < 7e6
+    assert 1e6 < sum(file.stat().st_size for file in PRESETS["dialogue"].rglob("*.safetensors")) < 14e6
 
 
-def test_the_papers_recipe_switches_no_option_on():
+def test_the_papers_recipe_departs_only_in_the_selectors_start():
     recipe, defaults = yaml.safe_load((RECIPES / "skt-paper.yaml").read_text()), hf_kgd.SKTConfig().to_dict()
     assert not {"reranker", "generator"} & recipe.keys()
-    assert all(recipe[key] == defaults[key] for key in recipe.keys() & defaults.keys())
+    changed = {key for key in recipe.keys() & defaults.keys() if recipe[key] != defaults[key]}
+    assert changed == {"normalize_vectors", "dot_product_weight", "kl_moves_posterior"}
 
 
 @pytest.fixture(scope="module")

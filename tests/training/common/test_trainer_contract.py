@@ -212,6 +212,18 @@ def test_a_subclass_s_own_loss_keeps_equal_gradients_under_accumulation(stock):
     torch.testing.assert_close(*weights, rtol=0, atol=2e-6)
 
 
+def test_a_subclass_s_loss_may_take_the_labels_out(stock):
+    class OwnLoss(hf_kgd.GNRTrainer):
+        def compute_loss(self, model, inputs, return_outputs=False, num_items_in_batch=None):
+            del inputs["labels"]
+            outputs = model(**inputs)
+            loss = 3 + 0 * outputs.no_answer_logits.sum()
+            return (loss, outputs) if return_outputs else loss
+
+    trainer = stock("GNR", trainer_class=OwnLoss)
+    assert trainer.train().training_loss == trainer.evaluate()["eval_loss"] == 3
+
+
 def test_model_init_starts_each_run_anew_with_what_the_arguments_freeze(make_parts, tmp_path):
     model, processor = make_parts("GNR")
     args = hf_kgd.GNRTrainingArguments(str(tmp_path), max_steps=1, freeze_encoders=True, save_strategy="no")

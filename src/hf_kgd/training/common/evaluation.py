@@ -66,22 +66,24 @@ def _validation_loss(trainer: Any, rows: list[Any]) -> dict[str, float]:
     for batch in blocks(examples, trainer.args.eval_batch_size):
         inputs = trainer._prepare_inputs(dict(collator(batch)))
         counts = torch.tensor([*trainer.count_loss_items(batch, inputs), len(batch)])
-        totals.append([(counts * _batch_terms(trainer, inputs)).tolist(), counts.tolist()])
+        totals.append([(counts * _batch_terms(trainer, inputs, len(counts) - 1)).tolist(), counts.tolist()])
     if not (totals := gather_object(totals)):
         return {}
     sums, counts = torch.tensor(totals, dtype=torch.float64).sum(0)
     return {"loss": (sums / counts.clamp(min=1)).sum().item()}
 
 
-def _batch_terms(trainer: Any, inputs: dict[str, Any]) -> torch.Tensor:
-    """The terms of the model's loss, and then what a subclass's `compute_loss` adds to their sum."""
+def _batch_terms(trainer: Any, inputs: dict[str, Any], count: int) -> torch.Tensor:
+    """The `count` terms of the model's loss, and then what a subclass's `compute_loss` adds to their sum."""
     model = trainer.accelerator.unwrap_model(trainer.model)
     if trainer.compute_loss_func:  # It needs the number of items over all processes, whose batches differ in number.
         outputs = model(**inputs)
         loss = outputs.get("loss")
     else:
         loss, outputs = trainer.compute_loss(model, inputs, return_outputs=True)
-    terms = loss_terms(outputs)
+    if loss is None:
+        raise InputError("The model returned no loss. Have the collator give labels, as the processor does.")
+    terms = loss.new_zeros(count) if outputs.get("loss") is None else loss_terms(outputs)  # if it took the labels out
     return torch.hstack([terms, loss - terms.sum()]).float().cpu()
 
 

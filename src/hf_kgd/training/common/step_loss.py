@@ -52,6 +52,4 @@ def weighted_loss(model: nn.Module, batch: Inputs) -> AbstractContextManager:
 
 
 def loss_terms(outputs: Mapping[str, Any]) -> Tensor:
-    if outputs.get("loss") is None:
-        raise ValueError("The model returned no loss. Have the collator give labels, as the processor does.")
     return outputs.get("losses", outputs["loss"])
