@@ -201,6 +201,9 @@ def test_the_readme_s_commands_run_on_a_user_s_files(run, tmp_path, monkeypatch)
     monkeypatch.setattr("hf_kgd.assistant.indexing.location.cache_folder", lambda: tmp_path)
     server = Mock(side_effect=lambda host, _: host.shared.assistant.result())  # The page has tests of its own.
     monkeypatch.setattr("hf_kgd.serving.api.app.serve", server)
+    replies = []  # The real MCP server would keep this process's standard output.
+    agent = Mock(side_effect=lambda open_assistant, _: replies.append(open_assistant().search("When does it freeze?")))
+    monkeypatch.setattr("hf_kgd.serving.mcp_server.serve_on_stdio", agent)
     fact = "Greta Holm built the mill in 1902."
     row = {"question": "Who built it?", "context": fact, "answers": {"text": ["Greta Holm"], "answer_start": [0]}}
     Path("notes").mkdir()
@@ -215,6 +218,7 @@ def test_the_readme_s_commands_run_on_a_user_s_files(run, tmp_path, monkeypatch)
 
     assert "answer: Greta Holm\n     source: report.pdf, page 1" in said["chat"]
     server.assert_called_once()
+    assert "freezes in January" in replies[0][0]["text"]
     assert said["ask"].startswith("Greta Holm\n")
     assert "animal" in said["link"]
     assert "skt-2" in said["reproduce"]
