@@ -62,9 +62,9 @@ data:
       source: docs/benchmarks.md describes these files.
 
 runs:
-  human: {}
+  human: {seeds: 3}
   greedy: {search: greedy}
-  beam: {search: beam}
+  beam: {search: beam, seeds: 3}  # the best on validation data
   cem: {search: cem}
   ga: {search: ga}
 

@@ -61,7 +61,7 @@ def smooth(log_probs: Tensor, trust: float | Tensor) -> Tensor:
 def label_evidence(logits: Tensor, label_axes: Tensor, smoothing: Smoothing) -> Tensor:
     """`(mentions, labels)`: the logarithm of each label's factor in the product over the axes.
 
-    The plain factor is the smoothed probability. A product of dozens of those sinks below `1 - beta` for every
+    The plain factor is the smoothed probability. A product of dozens of those can sink below `1 - beta` for every
     candidate, and the prior alone decides. So with `axis_weights` it is taken relative to the axis's likeliest label,
     and raised to the axis's weight, which is low where other axes repeat its evidence.
 
