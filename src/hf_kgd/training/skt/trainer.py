@@ -94,12 +94,8 @@ class SKTTrainer(BaseTrainer):
 
     def default_collator(self, examples: Iterable[Dialogue]) -> SKTCollator:
         needs_labels = self.args.objective == "selection" and not self.base_model.config.kl_weight
-        if (
-            needs_labels
-            and isinstance(examples, list)
-            and examples
-            and not any(t.labels for turns in examples for t in turns)
-        ):
+        turns = [turn for dialogue in examples for turn in dialogue] if isinstance(examples, list) else []
+        if needs_labels and turns and not any(turn.labels for turn in turns):
             raise InputError('No training turn has "labels", so selection has nothing to learn from. Label some.')
         return SKTCollator(self.processing_class, self.args.objective, self.args.train_pool_size)
 
@@ -165,10 +161,8 @@ def _freeze_unused(model: SKTModel, objective: str) -> None:
 def _replies(
     dialogues: list[Dialogue], min_overlap: float | None = None, lead_ins: bool = False, style: Style = NO_STYLE
 ) -> list[Turn]:
-    if min_overlap is not None:
-        return (
-            [*turns_with_lead_ins(dialogues, min_overlap)]
-            if lead_ins
-            else [*faithful_turns(dialogues, min_overlap, style)]
-        )
-    return [turn.narrowed_to(turn.labels[0]) for dialogue in dialogues for turn in dialogue if turn.labels]
+    if min_overlap is None:
+        return [turn.narrowed_to(turn.labels[0]) for dialogue in dialogues for turn in dialogue if turn.labels]
+    if lead_ins:
+        return [*turns_with_lead_ins(dialogues, min_overlap)]
+    return [*faithful_turns(dialogues, min_overlap, style)]
