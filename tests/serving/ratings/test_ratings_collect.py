@@ -3,7 +3,7 @@
 import json
 import threading
 
-import httpx
+import httpx2
 import pytest
 
 from hf_kgd.cli import main
@@ -19,7 +19,7 @@ def collect(study, monkeypatch):
         def serve_during_session(server, listener):
             (thread := threading.Thread(target=serve_on, args=(server, listener), daemon=True)).start()
             try:
-                with httpx.Client(base_url=url_of(listener), trust_env=False, timeout=60) as client:
+                with httpx2.Client(base_url=url_of(listener), trust_env=False, timeout=60) as client:
                     session(lambda step, **body: client.post(f"/api/{step}", json={"rater": " Ann", **body}), client)
             finally:
                 server.should_exit = True
