@@ -3,7 +3,7 @@
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from hf_kgd.models.gnr.precision import convert_encoder
+from hf_kgd.models.gnr.precision import in_precision
 from hf_kgd.presets.downloads import fetch
 
 WINDOW, STRIDE, MAX_ANSWER_TOKENS, WINDOWS_PER_BATCH = 384, 128, 30, 4
@@ -14,8 +14,7 @@ class SlidingWindow:
 
     def __init__(self, precision: str, name: str = "deepset/tinyroberta-squad2") -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(folder := fetch(name))
-        self.model = AutoModelForQuestionAnswering.from_pretrained(folder).eval()
-        convert_encoder(self.model, precision)
+        self.model = in_precision(AutoModelForQuestionAnswering.from_pretrained(folder).eval(), precision)
 
     @torch.inference_mode()
     def __call__(self, question: str, context: str) -> dict[str, str]:

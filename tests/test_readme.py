@@ -157,6 +157,7 @@ def test_the_formats_page_has_each_version():
         "SKT checkpoint": "models.skt.configuration_skt",
         "GNR checkpoint": "models.gnr.configuration_gnr",
         "DeepType checkpoint": "models.deeptype.configuration_deeptype",
+        "ONNX folder": "presets.onnx_folder",
         "knowledge base": "models.deeptype.knowledge_base",
         "type system": "models.deeptype.type_system",
         "data set": "data.builders.base",

@@ -112,6 +112,7 @@ def test_no_training_run_puts_float64_on_the_device(hf_kgd_command, monkeypatch,
         *(f"{command} --device cpu" for command in [*MODEL_COMMANDS.values(), *TRAINING_COMMANDS.values()]),
         f"{MODEL_COMMANDS['ask']} --precision int8",
         "export gnr exported",
+        "export deeptype exported-onnx --onnx",
     ],
 )
 def test_a_command_for_the_cpu_leaves_the_accelerator_alone(hf_kgd_command, command):

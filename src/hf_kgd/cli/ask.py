@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", help="of text files (default: UTF-8, or what an HTML page declares)")
     parser.add_argument("--model", default="qa", help="a preset, a checkpoint's folder or a Hub id")
     parser.add_argument(
-        "--precision", choices=["fp32", "bf16", "int8"], help="int8 is the fastest on a CPU; it needs the int8 extra"
+        "--precision", choices=["fp32", "bf16", "int8"], help="int8 runs on a CPU, and needs the onnx extra"
     )
     add_device_argument(parser)
     parser.add_argument("--json", action="store_true", help="print the answer as one JSON object")

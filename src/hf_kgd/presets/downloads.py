@@ -11,6 +11,7 @@ from ..errors import InputError
 from .manifests import PRESETS, read_manifest
 
 _WANTED = ["*.json", "*.txt", "*.model", "*.safetensors", "*.jinja", "*.kb", "README.md"]
+_WANTED += ["gnr-*.onnx*", "deeptype-*.onnx*"]  # of `export --onnx`
 _IN_CACHE = re.compile(r"models--([^/]+)/snapshots/")
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "checkpoint-*"]
 

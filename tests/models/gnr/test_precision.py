@@ -6,7 +6,8 @@ import torch
 from tiny_gnr import QUESTION, STORY, make_pipeline
 from transformers.dynamic_module_utils import get_imports
 
-from hf_kgd.models.gnr import GNRPipeline, int8
+from hf_kgd.models.gnr import GNRPipeline, onnx_graph
+from hf_kgd.models.gnr.int8 import is_quantized
 from hf_kgd.models.gnr.precision import set_precision
 
 
@@ -22,23 +23,17 @@ def test_lower_precision_changes_the_scores_only_a_little(precision, exact):
     scores = {(found["start"], found["end"]): found["score"] for found in cheap(QUESTION, STORY, top_k=9)}
     assert expected["score"] != scores[expected["start"], expected["end"]] == pytest.approx(expected["score"], rel=0.3)
     for part in cheap.model.reader.encoder, cheap.model.reader.reranker:
-        layer = part.base_model.encoder.layer[0].output.dense
-        assert isinstance(layer, int8.Int8Linear) if precision == "int8" else layer.weight.dtype == torch.bfloat16
+        assert is_quantized(part.graph) if precision == "int8" else part.dtype == torch.bfloat16
 
 
-@pytest.mark.parametrize("bias", [True, False])
-def test_an_int8_layer_is_close_to_its_original_even_where_products_are_largest(bias):
-    torch.manual_seed(0)
-    linear = torch.nn.Linear(64, 5, bias=bias).requires_grad_(False)
-    linear.weight[0], linear.weight[1] = 1.0, 0.0
-    states = torch.cat([torch.rand(2, 3, 64), torch.ones(2, 1, 64)], dim=1)
-    torch.testing.assert_close(int8.Int8Linear(linear)(states), linear(states), atol=0.02, rtol=0.01)
-
-
-def test_an_int8_model_refuses_to_be_saved(exact, tmp_path):
+def test_an_int8_model_refuses_to_be_saved_or_to_change_precision(exact, tmp_path):
     set_precision(exact.model, "int8")
     with pytest.raises(ValueError, match="save the original"):
         exact.save_pretrained(tmp_path)
+    set_precision(exact.model, "int8")
+    for precision in "fp32", "bf16":
+        with pytest.raises(ValueError, match=f"in int8: for {precision}, load the original"):
+            set_precision(exact.model, precision)
 
 
 def test_int8_is_refused_off_the_cpu(exact):
@@ -53,4 +48,4 @@ def test_only_int8_needs_its_libraries(library, exact, monkeypatch):
     with pytest.raises(ValueError, match="pip install onnx onnxruntime"):
         set_precision(exact.model, "int8")
     assert exact(QUESTION, STORY) == expected
-    assert not any(library in get_imports(file) for file in Path(int8.__file__).parent.glob("*.py"))
+    assert not any(library in get_imports(file) for file in Path(onnx_graph.__file__).parent.glob("*.py"))

@@ -1,5 +1,6 @@
 """Scanned pages, through RapidOCR, which the `ocr` extra installs with its models."""
 
+import os
 from functools import cache
 from importlib.util import find_spec
 from statistics import median
@@ -43,6 +44,7 @@ def recognised_lines(page: pypdfium2.PdfPage, number: int) -> list[Line]:
 
 @cache
 def _engine() -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime would report to Microsoft.
     from rapidocr import RapidOCR
 
     return RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False})

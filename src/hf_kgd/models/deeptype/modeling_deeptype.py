@@ -104,6 +104,8 @@ class DeepTypeModel(PreTrainedModel):
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
         """Write the weights, and the code that runs them where hf-kgd is not installed."""
+        if getattr(self.encoder, "is_inference_only", False):
+            raise ValueError("A model in ONNX cannot be saved: save the original, or copy its ONNX folder.")
         Path(save_directory).mkdir(parents=True, exist_ok=True)
         custom_object_save(self, save_directory, config=self.config)
         self.config.auto_map = {

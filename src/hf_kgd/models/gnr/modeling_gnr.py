@@ -23,7 +23,7 @@ from transformers.utils import ModelOutput
 
 from .abstention import abstains
 from .configuration_gnr import GNRConfig
-from .int8 import Int8Linear
+from .onnx_network import is_on_onnx_runtime
 from .pipeline_gnr import TASK, GNRPipeline
 from .query import Query, Reading, Requested
 from .reader_bilstm import STORED_VECTORS, VECTORS, BiLSTMReader, FrozenEmbedding
@@ -121,8 +121,8 @@ class GNRModel(PreTrainedModel):
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
         """Write the weights, and the code that runs them where hf-kgd is not installed."""
-        if any(isinstance(module, Int8Linear) for module in self.modules()):
-            raise ValueError('An int8 model cannot be saved: save the original, and load it with precision="int8".')
+        if is_on_onnx_runtime(self):
+            raise ValueError("A model in ONNX or int8 cannot be saved: save the original, or copy its ONNX folder.")
         Path(save_directory).mkdir(parents=True, exist_ok=True)
         custom_object_save(self, save_directory, config=self.config)
         self.config.auto_map = {

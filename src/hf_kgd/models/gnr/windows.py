@@ -80,7 +80,7 @@ def encode_windows(
         for name, (field, padding) in fields.items():
             rows = [torch.tensor(getattr(windows.encodings[window], field)) for window in batch]
             inputs[name] = pad_sequence(rows, batch_first=True, padding_value=padding).to(encoder.device)
-        with _eager_attention(encoder) if requested.attentions else nullcontext():
+        with eager_attention(encoder) if requested.attentions else nullcontext():
             output = encoder(**inputs, **options, return_dict=True)
         logits = torch.stack([output[name] for name in outputs], dim=-1).float()
         for place, window in enumerate(batch):
@@ -94,7 +94,7 @@ def encode_windows(
 
 
 @contextmanager
-def _eager_attention(encoder: PreTrainedModel) -> Iterator[None]:
+def eager_attention(encoder: PreTrainedModel) -> Iterator[None]:
     """The faster kernels never compute the attention weights."""
     before = encoder.config._attn_implementation
     encoder.set_attn_implementation("eager")

@@ -13,6 +13,7 @@ from transformers import PreTrainedConfig
 
 from ...data.rows import is_hub_id
 from ...errors import InputError, first_line
+from ...models.gnr.onnx_network import is_on_onnx_runtime
 from ...presets.devices import check_device
 from ...presets.loading import load
 from .recipes import Recipe, field_types
@@ -121,6 +122,8 @@ def load_starting_model(
     pipe = load(str(settings.model), device="cpu", **loading)  # The trainer moves it to the run's device.
     if (found := pipe.model.config.model_type) != settings.model_type.lower():
         raise InputError(f"{recipe.places['model']}: {settings.model} is a {found} model. Set model_type to that.")
+    if is_on_onnx_runtime(pipe.model):
+        raise InputError(f"{recipe.places['model']}: {settings.model} is an ONNX folder. Train its original instead.")
     if ignored := sorted(recipe.values.keys() & shape_keys):
         logger.warning(f"{settings.model} keeps its own {', '.join(ignored)}.")
     pipe.model.config.update({key: value for key, value in options.items() if key not in shape_keys})

@@ -13,7 +13,20 @@ from huggingface_hub import EvalResult, ModelCardData
 from ....data.markdown import literal, table
 
 _TAG = "hf-kgd"
-_LOCATION = re.compile(r"(?<=^pipe = pipeline\(model=).*(?=, trust_remote_code=True\)$)", re.MULTILINE)
+_LOCATION = re.compile(
+    r"(?<=^pipe = pipeline\(model=).*(?=, trust_remote_code=True\)$)|(?<=^pipe = hf_kgd\.load\().*(?=\)$)", re.MULTILINE
+)
+_LOADING = re.compile(
+    r"^The checkpoint carries its code.*?^pipe = pipeline\(model=(.*?), trust_remote_code=True\)$",
+    re.MULTILINE | re.DOTALL,
+)
+_ONNX_LOADING = r"""This copy runs on ONNX Runtime, and needs hf-kgd with its `onnx` extra. The figures below are of the
+original checkpoint.
+
+```python
+import hf_kgd
+
+pipe = hf_kgd.load(\1)"""
 _HUB_TASKS = {"question-answering"}  # Our other two tasks are not among the Hub's pipeline tags.
 _NO_LICENCE = "No licence was given for these weights. The terms of their pretrained parts and their data apply."
 _OTHER_KB = "**This copy has another knowledge base.** The figures below were measured before it was replaced."
@@ -116,3 +129,8 @@ def relocated(text: str, location: str) -> str:
 def with_other_kb(text: str) -> str:
     """A linker's card, which says that its figures are not those of this copy."""
     return text if _OTHER_KB in text else text.replace("\n## Results\n", f"\n## Results\n\n{_OTHER_KB}\n", 1)
+
+
+def for_onnx_runtime(text: str) -> str:
+    """A card whose usage loads an ONNX folder, which transformers alone cannot."""
+    return _LOADING.sub(_ONNX_LOADING, text)
