@@ -22,8 +22,8 @@ class OnnxOutput(ModelOutput):
     logits: Tensor | None = None
     start_logits: Tensor | None = None
     end_logits: Tensor | None = None
-    hidden_states: None = None
-    attentions: None = None
+    hidden_states: Any = None
+    attentions: Any = None
 
 
 class OnnxNetwork(nn.Module):
@@ -95,9 +95,9 @@ class OnnxNetwork(nn.Module):
     def set_attn_implementation(self, name: str) -> None:
         """The graph's is fixed. Callers switch it to ask for attentions, which `forward` then refuses."""
 
-    def _apply(self, convert: Callable[[Tensor], Tensor], *args: Any, **kwargs: Any) -> "OnnxNetwork":
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> "OnnxNetwork":
         """What `to` and `cuda` call."""
-        check_is_cpu(convert(torch.empty(0)).device)
+        check_is_cpu(fn(torch.empty(0)).device)
         return self
 
 
