@@ -5,8 +5,8 @@ from tiny_ner import PEOPLE, name_givers, row
 
 from hf_kgd import InputError, TypeSwaps
 from hf_kgd.data.swaps import kb
-from hf_kgd.data.swaps.name_swaps import Replacements
-from hf_kgd.data.swaps.names import PERSON, PLACE, Mention, non_person_names, person, swappable_names
+from hf_kgd.data.swaps.name_kinds import swappable_names
+from hf_kgd.data.swaps.names import PERSON, Mention
 from hf_kgd.knowledge.writing import write_knowledge_base
 
 
@@ -62,24 +62,14 @@ def test_a_pronoun_in_the_question_decides_the_gender(swaps_of):
         swaps_of("What did she write?", "Notes were written by Ada Lovelace.", "by Ada Lovelace", count=3)
 
 
-def test_a_city_is_replaced_by_a_city_once_there_are_enough():
-    cities = ["Lima", "Oslo", "Riga", "Rome", "Bern", "Pisa", "Lyon", "Kiev"]
-    names = [name for text in ["Upper Tarn", *cities] for name in non_person_names(text, PLACE, False)]
-    replacements = Replacements()
-    replacements.add(names[:3])
-    assert replacements.like(names[1]) == names[:3]
-    replacements.add(names[3:])
-    assert replacements.like(names[1]) == names[1:]
-
-
-def test_an_epithet_is_no_surname():
-    replacements = Replacements()
-    replacements.add([person("Cyrus the Great", PERSON), person("Ida Voss", PERSON)])
-    assert [name.text for name in replacements.like(person("Aziz", PERSON))] == ["Voss"]
-
-
 @pytest.mark.parametrize(
-    ("text", "kind"), [("God", PERSON), ("New Zealand Company", "organisation"), ("Heart and Rush", "organisation")]
+    ("text", "kind"),
+    [
+        ("God", PERSON),
+        ("Cyrus the Great", PERSON),
+        ("New Zealand Company", "organisation"),
+        ("Heart and Rush", "organisation"),
+    ],
 )
 def test_what_is_no_single_replaceable_name_is_dropped(text, kind):
     assert swappable_names(f"of {text}.", [Mention(3, 3 + len(text), kind, kind == PERSON)]) == []
@@ -128,7 +118,39 @@ def test_a_knowledge_base_finds_types_and_supplies_names(tmp_path):
     [new] = TypeSwaps([source], kb=tmp_path / "a.kb", ner_model="never/loaded").draw(1)
     assert (new["question"], new["context"]) == ("What did Aziz sail?", "Captain Noor Aziz sailed Nimbus to Tarn.")
     assert {swap["type"] for swap in new["swaps"]} == {"Pilot", "Ship"}
-    assert not kb.KnowledgeBaseFinder(tmp_path / "a.kb").mentions("We flew the Ida Voss.")
+    with pytest.raises(InputError, match="gave only 0"):
+        TypeSwaps([row("What?", "We flew the Ida Voss.", "Ida Voss")], kb=tmp_path / "a.kb").draw(1)
+
+
+@pytest.mark.parametrize(
+    ("context", "name", "can_be_swapped"),
+    [
+        ("It was won by Tarn.", "Tarn", True),
+        ("It was won by Tarn, in Peru.", "Tarn", False),  # The other town may be anywhere.
+        ("It was won by Vale.", "Vale", False),  # It only links to the people.
+        ("It was won by Acme.", "Acme", False),  # There are companies of every trade.
+    ],
+)
+def test_a_class_must_say_what_fits_the_sentence(context, name, can_be_swapped, tmp_path, monkeypatch):
+    monkeypatch.setattr(kb, "_MANY", 2)
+    classes = {
+        "Tarn": "Town",
+        "Orm": "Town",
+        "Valefolk": "Clan",
+        "Ormfolk": "Clan",
+        "Acme": "Company",
+        "Zed": "Company",
+    }
+    anchors = [*((entity, entity, 3) for entity in classes), ("Vale", "Valefolk", 3)]
+    write_knowledge_base(
+        tmp_path / "a.kb", anchors, [(entity, "instance_of", root) for entity, root in classes.items()]
+    )
+    swaps = TypeSwaps([row("Who won?", context, name)], kb=tmp_path / "a.kb")
+    if can_be_swapped:
+        assert swaps.draw(1)[0]["answers"]["text"] == ["Orm"]
+    else:
+        with pytest.raises(InputError, match="gave only 0"):
+            swaps.draw(1)
 
 
 def test_a_knowledge_base_supplies_its_most_linked_names(tmp_path, monkeypatch):

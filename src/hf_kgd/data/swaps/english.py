@@ -3,7 +3,6 @@
 import unicodedata
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import regex
 import yaml
@@ -13,36 +12,24 @@ _VOWEL_SOUND = regex.compile(
     r"(?!Eu|U[bkgnrst][aeiour]|U\p{Lu}|U\.)[AEIOU]|[aeio]|[FHLMNRSX][\p{Lu}.]|8|1[18](?:\d\d)?(?!\d)"
 )
 
-FUNCTION_WORDS, TITLES, MALE, FEMALE, HEADS, UNSWAPPABLE_NAMES, UNITS, STATES, CITIES = (
-    frozenset(_LISTS[name].split(", "))
-    for name in ("function_words", "titles", "male", "female", "heads", "one_of_a_kind", "units", "states", "cities")
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(_LISTS[name].split(", "))
+
+
+FUNCTION_WORDS, PARTICLES, UNSWAPPABLE_NAMES = map(_words, ("function_words", "particles", "one_of_a_kind"))
+TITLES, MALE, FEMALE = map(_words, ("titles", "male", "female"))
+PORTABLE_HEADS, LOCAL_HEADS, CATEGORIES = map(_words, ("portable_heads", "local_heads", "categories"))
+UNITS, COUNTED, LABELS = map(_words, ("units", "counted", "labels"))
+HEADS = PORTABLE_HEADS | LOCAL_HEADS
+GIVEN_NAMES = {name: gender for gender in ("male", "female") for name in _words(f"{gender}_names")}
+PERIODS = [(regex.compile(rf"\b(?:{names})\b"), first, last) for names, (first, last) in _LISTS["periods"].items()]
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
 )
+MONTH_NAME = "|".join([*MONTHS, "Sept", *(name[:3] for name in MONTHS)])
 WORD = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{M}]+")
-
-
-class Region(NamedTuple):
-    """A name or an adjective of a country or continent."""
-
-    type: str
-    article: bool
-    aliases: tuple[str, ...]  # all its region's names and adjectives
-
-
-def _regions() -> dict[str, Region]:
-    regions = {}
-    for level, lines in _LISTS["regions"].items():
-        for line in lines.splitlines():
-            names, adjectives = ([*filter(None, side.strip().split(", "))] for side in line.split(":"))
-            aliases = tuple(alias.removeprefix("the ").rstrip("*") for alias in names + adjectives)
-            for name in names:
-                regions[name.removeprefix("the ")] = Region(level, name.startswith("the "), aliases)
-            for adjective in adjectives:
-                kind = "language or nationality" if adjective.endswith("*") else "nationality"
-                regions[adjective.rstrip("*")] = Region(kind if level == "country" else f"of a {level}", False, aliases)
-    return regions
-
-
-REGIONS = _regions()
 
 
 def fold(text: str) -> str:

@@ -8,14 +8,24 @@ import regex
 
 from ...models.deeptype.knowledge_base import INSTANCE_OF, KnowledgeBase
 from .english import FUNCTION_WORDS, WORD
-from .names import Mention, Name, non_person_names, person
-from .sample import word_before
+from .name_kinds import non_person_names
+from .names import ORGANISATION, Mention, Name
+from .people import person
+from .places import PLACES
 
 MIN_SHARE = 0.7  # of a name's links that must go to entities of one type
 MAX_INSTANCES = 500  # of a type, to draw from: the most linked, whose names read as what they are
 
 _MAX_WORDS = 6
 _PEOPLE = {"person", "human", "q5"}
+# With this many instances, these classes mix airlines with film studios, and say no more than a NER model does.
+_BROAD, _MANY = {"company", "organisation", "organization", "q43229", "q783794", "q4830453"}, 100
+# Classes whose instances belong to one part of the world, in DBpedia's words and Wikidata's ids.
+_LOCAL = {
+    *("place", "location", "city", "town", "country", "event", "ethnicgroup", "language", "politicalparty"),
+    *("legislature", "governmentagency", "militaryunit", "sportsleague", "sportsteam", "publictransitsystem"),
+    *("q2221906", "q618123", "q1190554", "q41710", "q34770", "q7278", "q327333", "q176799", "q623109", "q12973014"),
+}
 _CAPITALISED = r"\p{Lu}(?:\.|[\p{L}\p{M}&-]*(?:['\u2019](?!s\b)\p{L}+)?)"
 _RUN = regex.compile(
     rf"(?<![\p{{L}}-])(?P<word>{_CAPITALISED})(?: (?:\p{{Ll}}{{2,3}} ){{0,2}}(?P<word>{_CAPITALISED}))*"
@@ -47,6 +57,8 @@ class KnowledgeBaseFinder:
 
     def __init__(self, path: str | Path) -> None:
         self._kb = _Instances(path)
+        self._ancestors: dict[str, set[str]] = {}
+        self._types: dict[str, str] = {}
 
     def mentions(self, context: str) -> list[Mention]:
         common = FUNCTION_WORDS | {word for word in WORD.findall(context) if word.islower()}
@@ -59,14 +71,14 @@ class KnowledgeBaseFinder:
                 anchors = self._kb.anchors(phrases)
                 size = max((size for size, phrase in enumerate(phrases, 1) if anchors[phrase].links), default=0)
                 if size and (phrase := phrases[size - 1]).lower() not in common and (root := self._class_of(phrase)):
-                    is_person = self._is_person_class(root)
-                    if not is_person or word_before(context, start).lower() != "the":  # "the Hongwu Emperor"
-                        mentions.append(Mention(start, start + len(phrase), root, is_person))
+                    is_person, is_local = self._is_under(root, _PEOPLE), self._is_under(root, _LOCAL)
+                    if is_person or phrase in PLACES or anchors[phrase].added or self._is_title(phrase):
+                        mentions.append(Mention(start, start + len(phrase), self._type(root), is_person, is_local))
                 first += size or 1
         return mentions
 
     def more_names(self, types: list[str]) -> Iterator[Name]:
-        of_people = set(filter(self._is_person_class, types))
+        of_people = {root for root in types if self._is_under(root, _PEOPLE)}
         for root, title in self._kb.instances(types) if types else ():
             text = _QUALIFIER.sub("", title)
             if root not in of_people:
@@ -84,6 +96,25 @@ class KnowledgeBaseFinder:
                 return root
         return None
 
-    def _is_person_class(self, root: str) -> bool:
-        ancestors = {root, *(above.root for above in self._kb.types([root])[root] if above.relation != INSTANCE_OF)}
-        return any(regex.split(r"[:/]", ancestor)[-1].lower() in _PEOPLE for ancestor in ancestors)
+    def _type(self, root: str) -> str:
+        if root not in self._types:
+            is_broad = _short(root) in _BROAD and len(self._kb.instances([root])) >= _MANY
+            self._types[root] = ORGANISATION if is_broad else root
+        return self._types[root]
+
+    def _is_title(self, phrase: str) -> bool:
+        """Whether it is its entity's own name. "Sichuan" may link to a people, but does not name one."""
+        entity = self._kb.candidates([phrase])[phrase][0].entity
+        title = _QUALIFIER.sub("", self._kb.titles([entity])[entity])
+        return title.lower().removeprefix("the ") == phrase.lower()
+
+    def _is_under(self, root: str, classes: set[str]) -> bool:
+        if root not in self._ancestors:
+            above = (type_.root for type_ in self._kb.types([root])[root] if type_.relation != INSTANCE_OF)
+            self._ancestors[root] = set(map(_short, (root, *above)))
+        return not classes.isdisjoint(self._ancestors[root])
+
+
+def _short(root: str) -> str:
+    """A class's id without its namespace."""
+    return regex.split(r"[:/]", root)[-1].lower()

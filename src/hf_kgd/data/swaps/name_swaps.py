@@ -6,53 +6,36 @@ from random import Random
 
 import regex
 
-from .english import FUNCTION_WORDS, REGIONS, WORD, fold
-from .names import Kind, Name, gender_of_pronouns, stands_alone
+from .english import FUNCTION_WORDS, GIVEN_NAMES, WORD, fold
+from .names import Name, stands_alone
+from .places import PLACES
+from .replacements import Draw, Replacements
 from .sample import Entity, Sample, Span
+from .setting import Setting
 
 _MISSPELLING_RATIO = 0.75  # difflib's ratio
-_MIN_SAME_SHAPE = 8  # names of one shape, to draw from those alone
 
 
-class Replacements:
-    """The names to draw from, by kind, and within a kind by gender or shape."""
-
-    def __init__(self) -> None:
-        self._names: dict[tuple[Kind, str | None], list[Name]] = {}
-        self._seen: set[tuple[Kind, tuple[str, ...]]] = set()
-
-    def add(self, names: Iterable[Name]) -> None:
-        for name in names:
-            if (name.kind, name.parts) in self._seen:
-                continue
-            self._seen.add((name.kind, name.parts))
-            for group in None, name.shape if name.gender is None else name.gender:
-                self._names.setdefault((name.kind, group), []).append(name)
-            if (
-                name.gender is not None and len(name.parts) == len(name.kind.frame) > 1
-            ):  # not "Great" of "Cyrus the Great"
-                self.add([Name(name.parts[-1], Kind(name.kind.type, ("*",)), name.parts[-1:], name.gender)])
-
-    def like(self, name: Name) -> list[Name]:
-        if name.gender is None and len(alike := self._names.get((name.kind, name.shape), [])) >= _MIN_SAME_SHAPE:
-            return alike
-        same = self._names.get((name.kind, name.gender or None), [])
-        # With nobody else of this gender, take someone whose gender is unknown.
-        return same if len(same) > 1 or not name.gender else [*same, *self._names.get((name.kind, ""), [])]
-
-
-def find_names(sample: Sample, names: Iterable[Name], replacements: Replacements, everywhere: bool) -> Iterator[Entity]:
+def find_names(
+    sample: Sample, names: Iterable[Name], setting: Setting, replacements: Replacements, everywhere: bool
+) -> Iterator[Entity]:
     focus = "\n".join(sample.folded[start:end] for start, end in sample.focus)
     for name in names:
-        if (everywhere or any(fold(part) in focus for part in name.parts)) and (found := _mentions(sample, name)):
-            if name.gender == "":  # Any "she" in the row may be this person.
-                name = name._replace(gender=gender_of_pronouns(sample.text) or "")
-            yield _entity(sample, name, found, replacements)
+        is_wanted = everywhere or any(fold(part) in focus for part in name.parts)
+        draw_name = replacements.fitting(name, setting) if is_wanted else None
+        if draw_name and (found := _mentions(sample, name)) and not _goes_by_first_word(name, found):
+            yield _entity(sample, name, found, draw_name)
 
 
-def _entity(sample: Sample, name: Name, found: dict[Span, int], replacements: Replacements) -> Entity:
+def _goes_by_first_word(name: Name, found: dict[Span, int]) -> bool:
+    """As "Mao Zedong" does, whose short form would become a given name."""
+    parts = list(found.values())
+    return name.is_person and name.parts[0] not in GIVEN_NAMES and parts.count(0) > parts.count(1) > 0
+
+
+def _entity(sample: Sample, name: Name, found: dict[Span, int], draw_name: Draw) -> Entity:
     def draw(random: Random, used: set[str]) -> list[str] | None:
-        new = random.choice(replacements.like(name) or [name])
+        new = draw_name(random)
         words = _own_words(new) | {fold(alias) for alias in _aliases(new)}
         if any(word in sample.words or word in used for word in words) or _alias_occurs(sample, new, ()):
             return None
@@ -78,7 +61,7 @@ def _mentions(sample: Sample, name: Name) -> dict[Span, int]:
             # A question may write a name in lower case, but in a context "turkey" is the bird.
             if sample.text[start].islower() and (start < sample.question_start or key in FUNCTION_WORDS or key == "us"):
                 return {}
-            if not stands_alone(sample.text, start, end, WORD.findall(name.text), name.gender is not None):
+            if not stands_alone(sample.text, start, end, WORD.findall(name.text), name.is_person):
                 return {}
             found[start, end] = index
     covered = {offset for span in found for offset in range(*span)}
@@ -92,7 +75,7 @@ def _own_words(name: Name) -> set[str]:
 
 
 def _aliases(name: Name) -> list[str]:
-    return [alias for part in name.parts if part in REGIONS for alias in REGIONS[part].aliases]
+    return [alias for part in name.parts if part in PLACES for alias in PLACES[part].aliases]
 
 
 def _alias_occurs(sample: Sample, name: Name, covered: Iterable[int]) -> bool:
@@ -101,7 +84,7 @@ def _alias_occurs(sample: Sample, name: Name, covered: Iterable[int]) -> bool:
     patterns = [regex.escape(alias) if alias.isupper() else f"(?i:{regex.escape(alias)})" for alias in _aliases(name)]
     if len(initials) > 1:
         patterns.append(r"\.?[a-z]?".join(initials) + r"\b")
-    if name.text.isupper() and name.text not in REGIONS:
+    if name.text.isupper() and name.text not in PLACES:
         patterns.append(r"[\p{Ll}'\u2019]+[ -](?:\p{Ll}{2,3} ){0,2}".join(map(regex.escape, name.text)))
         if regex.search(rf"\({regex.escape(name.text)}\)|{regex.escape(name.text)} \(", sample.text):
             return True

@@ -41,7 +41,8 @@ class NerFinder:
             kind = _TYPES.get(entity["entity_group"].upper(), entity["entity_group"].lower())
             text = context[entity["start"] : entity["end"]]
             if entity["score"] >= MIN_SCORE and text.strip():
-                mentions.append(Mention(entity["end"] - len(text.lstrip()), entity["end"], kind, kind == PERSON))
+                start = entity["end"] - len(text.lstrip())
+                mentions.append(Mention(start, entity["end"], kind, kind == PERSON, kind == PLACE))
         return mentions
 
     def more_names(self, types: list[str]) -> list[Name]:

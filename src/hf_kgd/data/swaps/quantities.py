@@ -1,105 +1,191 @@
-"""Quantities. A replacement keeps the number of digits, the roundness, and its order among nearby numbers."""
+"""Quantities. A replacement is of a similar size and as round, and keeps its order among nearby numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from random import Random
 from typing import Any
 
 import regex
 
+from .arithmetic import is_derived
 from .dates import date_spans
-from .english import FUNCTION_WORDS, UNITS, match_case
-from .sample import Entity, Sample, word_after, word_before
+from .english import match_case
+from .numerals import Numeral, Use, counts_something, has_unit, is_label
+from .sample import Entity, Sample
 
-_NEAR = 200  # characters within which two numbers may be compared, or form a range
+_NEAR = 400  # characters within which two numbers may be compared, or form a range
 _MAX_CHARACTERS = 18
-_MAX_EARLY_SHIFT = 8  # years. The text's other years stay, so this one must not go far.
+_BREAKDOWN = 4  # So many percentages in one sentence are the parts of a whole.
+_MAX_RATIO, _MAX_RATIO_OF_AGES = Decimal("1.5"), Decimal("1.1")
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _NUMBER = regex.compile(
     rf"(?<![0-9])(?:[0-9]{{1,3}}(?:,[0-9]{{3}})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?|\b(?i:{'|'.join(_WORDS)})\b"
 )
-_CODE_BEFORE = regex.compile(r"(?<=[\p{Latin}#:/\[^]|\p{L}-|\d[.,]|(?<!\p{L})\.)")
+_CODE_BEFORE = regex.compile(
+    r"(?<=[\p{Latin}#:/\[^]|\p{L}-|\d[.,]|\d{4}[-\u2013](?=\d\d?\b)|(?<!\p{L})\.|\w \W?\p{Lu}\p{Ll}+ of )"
+)
 _CODE_AFTER = regex.compile(r"[\p{Latin}/\]\xb0\u2032\u2044]|[.,:]\d|\s?(?:[ap]\.?m\b|[AP]M\b|o'clock)|\s\d")
+_PERCENT = regex.compile(r"(?:(?:[-\u2013]| to | and )[\d.]+)? ?(?:%|per ?cent)")
+_SCALE = regex.compile(r" (thousand|million|billion)")
+_SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
+_AGE = regex.compile(r"(?i)(?<=\bage[ds]? (?:of )?)|\w+[ -]years?[ -](?:old|of age)")
 # "5 miles (8 km)", "one in four (25%)": the same amount twice, which two independent draws would make inconsistent.
 _RESTATED = regex.compile(
-    rf"(?:{_NUMBER.pattern})(?:(?: ?[-\u2013] ?| (?:to|and|in) )(?:{_NUMBER.pattern}))?"
-    r"[^\s\d()]{0,12}(?:\s[^\s\d(),.;]{1,15}){0,3}"
-    r"\s\((?:[a-z]+\.? )?[^\s\d()]{0,3}(?!(?:1\d|20)\d\d\b)\d[^()]{0,30}\)"
+    rf"(?:{_NUMBER.pattern})(?:(?: ?[-\u2013] ?| (?:to|and|in|by) )(?:{_NUMBER.pattern}))?"
+    r"(?:[^\s\d()]{0,12}(?:\s[^\s\d(),.;]{1,15}[23]?){0,3}"
+    r"\s\((?:[a-z]+\.? ){0,2}[^\s\d()]{0,3}(?!(?:1\d|20)\d\d\b)\d[^()]{0,80}"
+    r"|[^\s\d()]{0,12}(?:\s[^\s\d(),.;]{1,15}){1,2},? or (?:about |roughly )?\W?\d[\d,.]*)"
 )
-# A year before 1000 has the look of a quantity: "301 BC", "AD 150", "(577-579)", "in 311, when".
-_EARLY_YEAR = regex.compile(
-    r"\d{1,3}(?: ?[-\u2013] ?\d+)? ?(?:BCE?|AD|CE)\b|(?<=\bAD )\d{1,3}\b"
-    r"|(?<=\(|\(\d{3}[-\u2013])\d{3}(?:[-\u2013]\d{3})?\)"
-    r"|(?<=\b(?i:in|since|until) )\d{3}(?:[,.;)](?!\d)| the\b)"
+# The number is fixed by definition, or is a score, or the size of a computer's word.
+_CONSTANT = regex.compile(
+    r"(?i)\b(?:24[ -]hour|(?:365|366|7|seven)[ -]day|(?:12|twelve)[ -]month|52[ -]week|60[ -](?:minute|second)"
+    r"|(?:90|180|360)[ -]degree|50 states|\d+[ -](?:bit|byte|[KMG]i?B\b)"
+    r"|\d\d?[-\u2013]\d\d? (?:win|victory|defeat|loss|draw|lead|vote|record|decision))"
 )
-_END_OF_NAME = regex.compile(r"(?<=\w \W?\p{Lu}\p{Ll}+ of )")
+# In the number's sentence, these tie it to another amount.
+_PROPORTION = regex.compile(
+    r"(?i)\b(?:twice|doubl|tripl|half\b|halv|thirds?\b(?= of)|quarters?\b(?= of)|times (?:as|the|more|that)|\w+fold\b"
+    r"|remaining|remainder|the rest\b|equivalent|equal(?:s|l?ing| to)|the same (?:number|amount))"
+)
+_RANGE = regex.compile(r"\b\d\d?(?:[-\u2013]| to )\d\d?\b")
+_LONG_AGO = regex.compile(r"years ago|\b(?:BCE?|BP|[Mm]ya)\b")
+_LIST = regex.compile(r"[:;(\u2013\u2014]| -|,.*\b(?:and|or)\b|\band\b|\. (?:The first|One|They are|These)\b")
 
 
-def find_quantities(sample: Sample, everywhere: bool) -> Iterator[Entity]:
-    in_dates = {offset for span in date_spans(sample.text) for offset in range(*span)}
-    restated = {offset for match in _RESTATED.finditer(sample.text) for offset in range(*match.span())}
+def find_quantities(sample: Sample, numerals: Sequence[Numeral], everywhere: bool) -> Iterator[Entity]:
+    years = [numeral for numeral in numerals if numeral.use is Use.YEAR]
+    dated = [*date_spans(sample.text), *(span for year in years for span in (year.span, year.until) if span)]
+    in_dates = {offset for span in dated for offset in range(*span)}
+    numbers = [
+        match
+        for match in _NUMBER.finditer(sample.text)
+        if len(match.group()) <= _MAX_CHARACTERS and match.group().isascii() and match.start() not in in_dates
+    ]
     by_value: dict[Decimal, list[Any]] = {}
-    nearby: dict[int, set[Decimal]] = {}
-    for match in _NUMBER.finditer(sample.text):
-        if len(match.group()) <= _MAX_CHARACTERS and match.group().isascii() and match.start() not in in_dates:
-            by_value.setdefault(value := _value(match.group()), []).append(match)
-            nearby.setdefault(match.start() // _NEAR, set()).add(value)
-    for value, found in by_value.items():
-        spans = [match.span() for match in found]
-        # Swapping 0 or 1 would change the noun's plural, and 100 often means 100%.
-        if (
-            value in (0, 1, 100)
-            or not (everywhere or sample.in_question_or_answer(spans))
-            or not all(map(_is_quantity, found))
-        ):
+    for match in numbers:
+        by_value.setdefault(_value(match), []).append(match)
+    # Swapping 0 or 1 would change the noun's plural, and 100 often means 100%.
+    wanted = {
+        value: found
+        for value, found in by_value.items()
+        if value not in (0, 1, 100) and (everywhere or sample.in_question_or_answer(match.span() for match in found))
+    }
+    if not wanted:
+        return
+    fixed = {
+        at for rule in (_RESTATED, _CONSTANT) for match in rule.finditer(sample.text) for at in range(*match.span())
+    }
+    fixed |= {numeral.span[0] for numeral in numerals if numeral.use is Use.UNCLEAR}
+    stated = [match for match in numbers if match.start() < sample.question_start and _value(match) > 1]
+    amounts = [_size(match) for match in stated if not _is_percentage(match)]
+    percentages = [_size(match) for match in numbers if match.start() < sample.question_start and _is_percentage(match)]
+    for found in wanted.values():
+        if any(match.start() in fixed for match in found) or not _is_quantity(sample, found):
             continue
-        if any(start in restated for start, _ in spans):
+        if _is_tied(sample, found, years) or is_derived(_size(found[0]), amounts, percentages):
             continue
-        around = {near for start, _ in spans for side in (-1, 0, 1) for near in nearby.get(start // _NEAR + side, ())}
-        yield _entity(value, found, around - {value}, by_value)
+        if steps := _steps(sample, found, numbers):
+            yield _entity(found, steps, by_value)
 
 
-def _value(text: str) -> Decimal:
+def _value(match: Any) -> Decimal:
+    text = match.group()
     return Decimal(_WORDS.index(text.lower()) if text.isalpha() else text.replace(",", ""))
 
 
-def _is_quantity(match: Any) -> bool:
-    """Not a time, a code, or a name such as "Apollo 11" and "the Group of 77"."""
-    text, before = match.string, word_before(match.string, match.start())
-    if _CODE_BEFORE.match(text, match.start()) or _CODE_AFTER.match(text, match.end()):
-        return False
-    if _END_OF_NAME.match(text, match.start()):
-        return False
-    if before == "No" or (before[:1].isupper() and before != "AD" and before.lower() not in FUNCTION_WORDS):
-        return False
-    if match.group().isalpha():
-        return word_after(text, match.end()) in UNITS and _value(match.group()) < 10
-    return not regex.match(r"0\d", match.group())
+def _size(match: Any) -> float:
+    """With its "million"."""
+    scale = _SCALE.match(match.string, match.end())
+    return float(_value(match)) * (_SCALES[scale[1]] if scale else 1)
 
 
-def _entity(value: Decimal, found: list[Any], around: set[Decimal], in_text: dict[Decimal, Any]) -> Entity:
+def _is_percentage(match: Any) -> bool:
+    return bool(_PERCENT.match(match.string, match.end()))
+
+
+def _is_quantity(sample: Sample, found: Sequence[Any]) -> bool:
+    """Whether some mention is clearly an amount, and none is a time, a code, or a name such as "the Group of 77"."""
+    text = sample.text
+    for match in found:
+        start, end = match.span()
+        if _CODE_BEFORE.match(text, start) or _CODE_AFTER.match(text, end) or is_label(text, start):
+            return False
+        if match.group().isalpha() and not (has_unit(text, start, end) and _value(match) < 10):
+            return False
+        if regex.match(r"0\d", match.group()):
+            return False
+    return any(
+        not match.group().isalnum() or _AGE.match(text, match.start()) or counts_something(sample, *match.span())
+        for match in found
+    )
+
+
+def _is_tied(sample: Sample, found: Sequence[Any], years: Sequence[Numeral]) -> bool:
+    """Whether the words around it, or the years, say what the number must be."""
+    text, value = sample.text, _value(found[0])
+    dates = {year.value for year in years}
+    ranges = list(_RANGE.finditer(text, endpos=sample.question_start))
+    is_timeline = len(_LONG_AGO.findall(text, endpos=sample.question_start)) > 1
+    for match in found:
+        start, end = sample.sentence(match.start())
+        if _PROPORTION.search(text, start, end):
+            return True
+        is_small_count = value <= len(_WORDS) and match.group().isdigit() and not has_unit(text, *match.span())
+        if is_small_count and _LIST.search(text, match.end(), min(end + len("The first "), len(text))):
+            return True
+        is_duration = _AGE.match(text, match.start()) or regex.match(r"[ -]year", text, pos=match.end())
+        if is_duration and any(year + int(value) + error in dates for year in dates for error in (-1, 0, 1)):
+            return True
+        if _is_percentage(match) and len(_PERCENT.findall(text, start, end)) >= _BREAKDOWN:
+            return True
+        if len(ranges) > 1 and any(other.start() <= match.start() < other.end() for other in ranges):  # 0-19, 20-64
+            return True
+        if is_timeline and "ago" in text[match.end() : match.end() + len(" million years ago")]:
+            return True
+    return False
+
+
+def _steps(sample: Sample, found: Sequence[Any], numbers: Sequence[Any]) -> tuple[range, Decimal] | None:
+    """The replacements, as multiples of a unit."""
+    value = _value(found[0])
     unit = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))  # 100 for 2,500, and 0.1 for 3.5
-    is_year = any(_EARLY_YEAR.match(match.string, match.start()) for match in found)
-    if value < 100 or is_year:
+    if value < 100:
         unit = min(unit, Decimal(1))
+    elif value < 4 * unit:  # From 10,000, the next number that is as round is twice as much.
+        unit /= 10
     magnitude = Decimal(1).scaleb(value.adjusted())
-    # Halfway to a neighbour, which may be swapped towards us. Both limits are exclusive.
-    low = max([value / 3, magnitude - unit, *((value + other) / 2 for other in around if other < value)])
-    high = min([value * 2, magnitude * 10, *((value + other) / 2 for other in around if other > value)])
-    if is_year:
-        low, high = max(low, value - _MAX_EARLY_SHIFT - 1), min(high, value + _MAX_EARLY_SHIFT + 1)
-    steps = range(int(low // unit) + 1, int((high / unit).to_integral_value("ROUND_CEILING")))
+    ratio = _MAX_RATIO_OF_AGES if any(_AGE.match(sample.text, match.start()) for match in found) else _MAX_RATIO
+    # All these limits are exclusive.
+    lows = [min(value / ratio, value - 2 * unit), magnitude - unit]
+    highs = [max(value * ratio, value + 2 * unit), magnitude * 10]
+    is_near = [
+        other
+        for other in numbers
+        if other.start() >= sample.question_start or any(abs(other.start() - own.start()) <= _NEAR for own in found)
+    ]
+    for other in {_value(match) for match in is_near} - {value}:  # Halfway, as it may be swapped towards us.
+        (lows if other < value else highs).append((value + other) / 2)
+    if any(map(_is_percentage, found)):
+        (lows if value > 50 else highs).append(Decimal(50) + (value == 50))  # A majority stays one.
+        shares = {_value(match) for match in is_near if _is_percentage(match)} | {value}
+        highs.append(
+            value + (100 - sum(shares)) / len(shares) if sum(shares) <= 100 else max(value + unit, Decimal(100))
+        )
+    steps = range(int(max(lows) // unit) + 1, int((min(highs) / unit).to_integral_value("ROUND_CEILING")))
+    return (steps, unit) if steps else None
+
+
+def _entity(found: Sequence[Any], choices: tuple[range, Decimal], in_text: dict[Decimal, Any]) -> Entity:
+    steps, unit = choices
 
     def draw(random: Random, used: set[str]) -> list[str] | None:
         new = random.choice(steps) * unit
-        spelled = [_spell(match.group(), new) for match in found]
-        looks_like_year = any(text.isdigit() for text in spelled) and 1000 <= new < 2100
-        if new == 1 or new in in_text or looks_like_year or (key := str(new.normalize())) in used:
+        if new == 1 or new in in_text or (key := str(new.normalize())) in used:
             return None
         used.add(key)
-        return spelled
+        return [_spell(match.group(), new) for match in found]
 
-    return Entity("year" if is_year else "quantity", [match.span() for match in found], draw)
+    return Entity("quantity", [match.span() for match in found], draw)
 
 
 def _spell(old: str, value: Decimal) -> str:

@@ -17,6 +17,7 @@ _BREAK = "\n\n"
 _INDEFINITE_ARTICLE = regex.compile(r"(?<=\b[Aa]n?\s[\"'(\u201c$\xa3\u20ac]?)")
 _BARE_POSSESSIVE = regex.compile(r"(?<=s)['\u2019](?!s)")
 _WORD_BEFORE = regex.compile(r"(?<=(\p{L}+)(?:[ \xa0-]|\. (?<=\b(?:No|Mrs?|Dr|St)\. )))")
+_SENTENCE_END = regex.compile(r"(?<!\b\p{Lu}|\bc)[.!?][\"')\u201d]?\s+(?=\W?\p{Lu})|\n\n")
 _WORD_AFTER = regex.compile(r"[ \xa0-](\p{L}+)")
 
 
@@ -57,6 +58,22 @@ class Sample:
         for word in WORD.finditer(self.folded):
             words.setdefault(word.group(), []).append(word.span())
         return words
+
+    @cached_property
+    def question(self) -> str:
+        return self.text[self.question_start :]
+
+    @cached_property
+    def _sentence_edges(self) -> list[int]:
+        return [0, *(match.end() for match in _SENTENCE_END.finditer(self.text)), len(self.text)]
+
+    def sentence(self, offset: int) -> Span:
+        """Roughly, the sentence that holds the offset."""
+        after = bisect_right(self._sentence_edges, offset)
+        return self._sentence_edges[after - 1], self._sentence_edges[after]
+
+    def in_answer(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self.answers)
 
     def in_question_or_answer(self, spans: Iterable[Span]) -> bool:
         """Whether the question or an answer holds any of them."""

@@ -17,12 +17,17 @@ from tqdm import tqdm
 from ...errors import InputError
 from ..squad import Row, check_questions
 from .dates import find_dates
-from .name_swaps import Replacements, find_names
-from .names import Mention, Name, swappable_names
+from .name_kinds import swappable_names
+from .name_swaps import find_names
+from .names import Mention, Name
 from .ner import NerFinder
+from .numerals import read_numerals
 from .offsets import exact_offsets
 from .quantities import find_quantities
+from .replacements import Replacements
 from .sample import Edit, Entity, Sample
+from .setting import Setting
+from .years import find_years
 
 DEFAULT_NER_MODEL = "dslim/bert-base-NER"
 
@@ -73,6 +78,8 @@ class TypeSwaps:
             self._paragraphs.setdefault(row["context"], []).append(row)
         self._finder = _make_finder(kb, ner_model, device or "cpu")
         self._swap_all, self._num_proc = swap_all, num_proc if kb or device in (None, "cpu") else 1
+        self._common_words = _lower_case_words(self._paragraphs) if self._finder else set()
+        self._found: dict[str, list[Mention]] = {}
         self._names: dict[str, list[Name]] = {}
 
     def draw(self, num_swaps: int, seed: int | str = 0) -> list[Row]:
@@ -94,7 +101,7 @@ class TypeSwaps:
             swapped.append({"id": new_id, **columns, "source_id": source["id"]})
             return True
 
-        random, replacements = Random(f"type swaps {seed}"), Replacements()
+        random, replacements = Random(f"type swaps {seed}"), Replacements(self._common_words)
         unread = random.sample(list(self._paragraphs), len(self._paragraphs))
         usable: list[Row] = []
         types: set[str] = set()
@@ -141,7 +148,8 @@ class TypeSwaps:
     def _analyse(self, contexts: list[str]) -> None:
         new = [context for context in contexts if context not in self._names]
         for context, mentions in zip(new, _progress(self._mentions(new), "Finding names", len(new)), strict=True):
-            self._names[context] = swappable_names(context, mentions)
+            self._found[context] = mentions
+            self._names[context] = swappable_names(context, mentions, self._common_words)
 
     def _mentions(self, contexts: list[str]) -> Iterator[list[Mention]]:
         affordable = min(_MAX_PROCESSES, os.cpu_count() or 1, len(contexts) // _PARAGRAPHS_PER_PROCESS)
@@ -158,10 +166,13 @@ class TypeSwaps:
 
     def _entities(self, sample: Sample, row: Row, replacements: Replacements) -> list[Entity]:
         """Those that can be swapped. Empty if none is in both the context and the question or an answer."""
+        numerals = read_numerals(sample)
+        setting = Setting(sample, self._found[row["context"]], numerals)
         found = [
+            *find_years(sample, numerals),
             *find_dates(sample),
-            *find_quantities(sample, self._swap_all),
-            *find_names(sample, self._names[row["context"]], replacements, self._swap_all),
+            *find_quantities(sample, numerals, self._swap_all),
+            *find_names(sample, self._names[row["context"]], setting, replacements, self._swap_all),
         ]
         found = [entity for entity in found if min(entity.spans)[0] < sample.question_start]
         found = [entity for entity in found if not sample.splits_an_answer(entity.spans)]
@@ -183,6 +194,12 @@ def _swap(sample: Sample, entities: Sequence[Entity], random: Random) -> Row | N
                 edits, used, edited = edits + own, with_this, edited | offsets
                 break
     return sample.edited(edits) if sample.in_question_or_answer(edit[:2] for edit in edits) else None
+
+
+def _lower_case_words(contexts: Iterable[str]) -> set[str]:
+    """The source is its own dictionary: a word that it also writes in lower case is more than a name."""
+    words = {word for context in contexts for word in context.split()}
+    return {word.rstrip(".,;:") for word in words if word.islower()}
 
 
 def _make_finder(kb: str | Path | None, ner_model: str, device: str) -> Finder | None:
