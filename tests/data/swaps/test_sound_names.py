@@ -76,6 +76,7 @@ def test_only_these_names_fit(replacements, context, name, expected):
         ("It was made in ancient Egypt.", "Egypt"),
         ("It was made in Italy in 1720.", "Italy"),
         ("Quill held the town in 48 BC.", "Quill"),
+        ("They met the Egyptian president, Alan Tarr.", "Alan Tarr"),
         ("Kammu began his reign.", "Kammu"),
         ("They met Saka no Tamura.", "Tamura"),
         ("Chen Bao left, and Chen never came back.", "Chen Bao"),

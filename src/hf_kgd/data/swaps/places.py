@@ -54,6 +54,10 @@ def _places() -> Iterator[tuple[str, Place]]:
 PLACES = dict(_places())
 KNOWN_PLACE = regex.compile(r"\b\L<places>(?=s?\b)", places=PLACES)
 
+# The nationalities that suggest what a person is called.
+_TELLING = {text for text, place in PLACES.items() if place.type != place.level != CITY}
+NATIONALITY = regex.compile(r"\b\L<adjectives>\b", adjectives=_TELLING - set(_LISTS["any_names"].split(", ")))
+
 
 def neighbours(name: str) -> list[str]:
     """

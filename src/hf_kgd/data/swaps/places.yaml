@@ -147,6 +147,9 @@ countries:
     Wales: Welsh*
     Yugoslavia: Yugoslav
 
+# People of these nationalities have names from anywhere.
+any_names: American, Anglo, Australian, British, Canadian, English, Irish, Scots, Scottish, Welsh
+
 # The cities of one country can replace each other. A capital has a role that no other city has.
 cities:
   Australia: Adelaide, Brisbane, Melbourne, Sydney

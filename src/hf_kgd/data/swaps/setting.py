@@ -9,12 +9,13 @@ from .english import FEMALE, FUNCTION_WORDS, MALE, MONTHS, PORTABLE_HEADS, WORD
 from .names import Mention, Name
 from .numerals import Numeral, Use
 from .people import GIVEN_NAME, MONARCH, has_surname
-from .places import CITY, CONTINENT, COUNTRY, KNOWN_PLACE, PLACES, STATE
+from .places import CITY, CONTINENT, COUNTRY, KNOWN_PLACE, NATIONALITY, PLACES, STATE
 from .sample import Sample
 
 _MODERN_NAMES, _MODERN_COUNTRIES = 1500, 1900  # the years from which today's names of people and countries fit
 _MAX_MENTIONS = 2  # A place that is named more often is the subject, and all else in the paragraph belongs to it.
 _MAX_UNLISTED = 2  # More unlisted places than this beside a city are likely its districts or its surroundings.
+_NATIONALITY_REACH = 250, 60  # characters before and after the first mention of a person
 
 _REMOTE = regex.compile(
     r"(?i)\b(?:ancient|antiquity|medieval|middle ages|hellenistic|byzantine|romans?\b(?! catholic)|dynasty|caliph"
@@ -53,12 +54,17 @@ class Setting:
         return not self._other_places(name) and self._proper_words <= set(WORD.findall(name.text))
 
     def holds_person(self, name: Name) -> bool:
-        """Whether a name of today would be out of place. Among monarchs, a single name is no surname."""
-        if self.is_remote:
+        """Whether a name from another time or country would jar. Among monarchs, a single name is no surname."""
+        if self.is_remote or self._has_nationality(name):
             return True
         if name.kind.form == MONARCH or has_surname(name):
             return False
         return bool(_ROYAL.search(self._text)) or (name.kind.form == GIVEN_NAME and self._is_historical)
+
+    def _has_nationality(self, name: Name) -> bool:
+        start = max(0, self._text.find(name.text))
+        before, after = _NATIONALITY_REACH
+        return bool(NATIONALITY.search(self._text, max(0, start - before), start + len(name.text) + after))
 
     @cached_property
     def _is_historical(self) -> bool:
