@@ -77,11 +77,15 @@ def test_only_these_names_fit(replacements, context, name, expected):
         ("It was made in Italy in 1720.", "Italy"),
         ("Quill held the town in 48 BC.", "Quill"),
         ("They met the Egyptian president, Alan Tarr.", "Alan Tarr"),
+        ("Quill joined the army of Libya, and he rose.", "Quill"),
+        ("Quill (577-579) said that he would not.", "Quill"),
+        ("Quill was ranked eighth of all albums.", "Quill"),
+        ("They live in Oregon and the western US.", "Oregon"),
         ("Kammu began his reign.", "Kammu"),
         ("They met Saka no Tamura.", "Tamura"),
         ("Chen Bao left, and Chen never came back.", "Chen Bao"),
         ("She told him about Chen Bao.", "Chen Bao"),
-        ("Quill wrote with a quill.", "Quill"),
+        ("Quill wrote with his quill.", "Quill"),
     ],
 )
 def test_a_name_stays_if_no_other_is_known_to_fit(replacements, context, name):
@@ -94,10 +98,9 @@ def test_a_given_name_shows_the_gender_and_is_replaced_by_a_given_name(replaceme
 
 
 def test_a_surname_is_replaced_by_a_surname(replacements):
-    assert replacements("It is by Quill.", "Quill", 16) == {name.split()[1] for name in WOMEN + MEN}
+    assert replacements("It is by Quill, in her old age.", "Quill", 16) == {name.split()[1] for name in WOMEN + MEN}
 
 
 def test_a_new_person_is_a_given_name_and_anothers_surname(replacements):
-    given_names, surnames = zip(*(name.split() for name in MEN[1:]), strict=True)
-    expected = {f"{given} {surname}" for given in given_names for surname in surnames}
-    assert replacements("She met Alan Tarr, and he left.", "Alan Tarr", 49) == expected
+    expected = {f"{man.split()[0]} {other.split()[1]}" for man in MEN[1:] for other in MEN[1:] + WOMEN}
+    assert replacements("She met Alan Tarr, and he left.", "Alan Tarr", len(expected)) == expected

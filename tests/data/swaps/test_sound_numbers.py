@@ -67,8 +67,9 @@ def test_no_year_passes_a_number_that_may_be_a_year():
     assert answers(draw(11, "When?", "After Expo 2000 it closed, in 2002.", "2002")) == set(range(2001, 2013)) - {2002}
 
 
-def test_a_year_stays_within_a_period_that_the_text_names():
-    swapped = draw(6, "When?", "It sank in 1942, during World War II.", "1942")
+@pytest.mark.parametrize("period", ["World War II", "the invasion"])
+def test_a_year_stays_within_a_period_that_the_text_names(period):
+    swapped = draw(6, "When?", f"It sank in 1942, during {period}.", "1942")
     assert answers(swapped) == {1939, 1940, 1941, 1943, 1944, 1945}
 
 

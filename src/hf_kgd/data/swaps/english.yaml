@@ -104,8 +104,8 @@ labels: >-
 
 # A year keeps its place before, within or after a period that the text names.
 periods:
-  World War I|World War One|First World War|Great War|WWI|WW1: [1914, 1918]
-  World War II|World War Two|Second World War|WWII|WW2|Holocaust: [1939, 1945]
+  World War I|World War One|First World War|Great War|WWI|WW1|invasion|invaded: [1914, 1918]
+  World War II|World War Two|Second World War|WWII|WW2|Holocaust|invasion|invaded: [1939, 1945]
   Nazis?|Third Reich|Hitler: [1920, 1945]
   Great Depression|New Deal: [1929, 1939]
   Cold War: [1947, 1991]

@@ -36,6 +36,7 @@ _TIME_BEFORE = _pattern(
     r"|\b(?:early|late|mid|pre|post)[ -])"
 )
 _EVENT_BEFORE = _pattern(r"(?<=\p{Lu}\p{Ll}+ of |\b\d{4}[-\u2013\u2014])")  # "the Act of 1882", "1569-1795"
+_LIFETIME = _pattern(r"(?<=\p{Lu}\p{L}+ \()\d{3}[-\u2013]\d{3}\)")
 _OPENS_SENTENCE = _pattern(r"(?<=\b(?:In|Since|Until|During) )")
 _MAYBE_TIME_BEFORE = _pattern(rf"(?i)(?<=\b(?:by|from|between|around|through|throughout) {_ABOUT})")
 _DETERMINER = _pattern(r"(?i)(?<=(?:\b(?:the|an?|its|his|her|their|this|that|which|what)|['\u2019]s) )")
@@ -151,7 +152,7 @@ def _use_of_three_digits(sample: Sample, start: int, end: int, follows_time: boo
     is_one_in_so_many = regex.search(r"(?i)(?:\d|\bone) in $", text[max(0, start - 8) : start])
     if follows_time and _CLAUSE_GOES_ON.match(text, end) and not is_one_in_so_many:
         return Use.YEAR
-    if _answers(sample, start, _ASKS_TIME) and not is_label(text, start):
+    if _LIFETIME.match(text, start) or (_answers(sample, start, _ASKS_TIME) and not is_label(text, start)):
         return Use.YEAR
     if follows_time or _MAYBE_TIME_BEFORE.match(text, start):
         return None

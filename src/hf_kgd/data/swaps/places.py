@@ -54,9 +54,11 @@ def _places() -> Iterator[tuple[str, Place]]:
 PLACES = dict(_places())
 KNOWN_PLACE = regex.compile(r"\b\L<places>(?=s?\b)", places=PLACES)
 
-# The nationalities that suggest what a person is called.
-_TELLING = {text for text, place in PLACES.items() if place.type != place.level != CITY}
-NATIONALITY = regex.compile(r"\b\L<adjectives>\b", adjectives=_TELLING - set(_LISTS["any_names"].split(", ")))
+# The countries and nationalities that suggest what a person is called.
+_ANY_NAMES = _LISTS["any_names"].split(", ")
+_TELLING = [text for text, place in PLACES.items() if place.level == COUNTRY and place.aliases[0] not in _ANY_NAMES]
+HOMELAND = regex.compile(r"\b\L<names>s?\b", names=_TELLING)
+NATIONALITY = regex.compile(r"\b\L<names>s?\b", names=[text for text in _TELLING if PLACES[text].type != COUNTRY])
 
 
 def neighbours(name: str) -> list[str]:

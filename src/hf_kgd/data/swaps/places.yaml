@@ -147,8 +147,8 @@ countries:
     Wales: Welsh*
     Yugoslavia: Yugoslav
 
-# People of these nationalities have names from anywhere.
-any_names: American, Anglo, Australian, British, Canadian, English, Irish, Scots, Scottish, Welsh
+# The people of these countries have names from anywhere.
+any_names: Australia, Britain, Canada, Ireland, New Zealand, Scotland, United States, Wales
 
 # The cities of one country can replace each other. A capital has a role that no other city has.
 cities:

@@ -1,7 +1,6 @@
 """The names to draw from, and which of them fit a name in its row."""
 
 from collections.abc import Callable, Container, Iterable
-from itertools import chain
 from random import Random
 
 from .name_kinds import known_place
@@ -51,13 +50,13 @@ class Replacements:
             if not name.gender and len(setting.genders) > 1:
                 return None
             gender = name.gender or min(setting.genders)
-        well_formed = self._names.get((name.kind, gender, True), [])
-        if len(well_formed) >= _ENOUGH:
-            # A real person brings a life that the text contradicts, so the surname is someone else's.
-            return lambda random: with_surname_of(random.choice(well_formed), random.choice(well_formed))
-        # A small source has few people, and one whose gender is unknown is better than none.
-        others = (self._names.get((name.kind, own, False), []) for own in ([gender, ""] if gender else [None]))
-        return _any_of([*well_formed, *chain.from_iterable(others)])
+        well_formed, everyone = (self._names.get((name.kind, own, True), []) for own in (gender, None))
+        if len(everyone) < _ENOUGH:  # A small source has few people to choose from.
+            return _any_of([*well_formed, *self._names.get((name.kind, gender, False), [])])
+        if len(name.parts) == 1 or not well_formed:
+            return _any_of(well_formed)
+        # A real person brings a life that the text contradicts, so the surname is someone else's.
+        return lambda random: with_surname_of(random.choice(well_formed), random.choice(everyone))
 
 
 def _any_of(names: list[Name]) -> Draw | None:

@@ -8,8 +8,8 @@ import regex
 from .english import FEMALE, FUNCTION_WORDS, MALE, MONTHS, PORTABLE_HEADS, WORD
 from .names import Mention, Name
 from .numerals import Numeral, Use
-from .people import GIVEN_NAME, MONARCH, has_surname
-from .places import CITY, CONTINENT, COUNTRY, KNOWN_PLACE, NATIONALITY, PLACES, STATE
+from .people import GIVEN_NAME, MONARCH, has_surname, is_surname
+from .places import CITY, CONTINENT, COUNTRY, HOMELAND, KNOWN_PLACE, NATIONALITY, PLACES, STATE
 from .sample import Sample
 
 _MODERN_NAMES, _MODERN_COUNTRIES = 1500, 1900  # the years from which today's names of people and countries fit
@@ -27,6 +27,9 @@ _ROYAL = regex.compile(r"(?i)\b(?:king|queen|emperor|empress|prince|princess|pop
 _HISTORICAL = regex.compile(r"(?i)\b(?:1\dth[ -]centur|empire|colon(?:y|ies|ial)|war\b|soviet|nazi|independence)")
 _ABOUT_WORDS = regex.compile(
     r"(?i)\b(?:words?|terms?|translat\w+|meaning|dialects?|grammar|vowels?|consonants?|spell\w+|pronounc\w+|alphabet)\b"
+)
+_BEARINGS = regex.compile(
+    r"(?i)\b(?:(?:north|south)?(?:east|west)(?:ern)?|(?:north|south)(?:ern)?|border\w*|coasts?)\b"
 )
 _PROPER_WORD = regex.compile(r"(?<=[\p{Ll}\d,;)] \W?)\p{Lu}\p{L}+")
 _LOCATION = regex.compile(r"(?<=\b(?i:in|at|near) (?:the )?)\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)*")
@@ -59,7 +62,19 @@ class Setting:
             return True
         if name.kind.form == MONARCH or has_surname(name):
             return False
-        return bool(_ROYAL.search(self._text)) or (name.kind.form == GIVEN_NAME and self._is_historical)
+        if _ROYAL.search(self._text) or HOMELAND.search(self._text):
+            return True
+        if name.kind.form == GIVEN_NAME:
+            return self._is_historical
+        return is_surname(name) and not self._shows_person(name)
+
+    def _shows_person(self, name: Name) -> bool:
+        """A NER model also takes an album or a device with an odd name for a person."""
+        is_asked = not self._sample.words.keys().isdisjoint(("who", "whom", "whose"))
+        return is_asked or bool(self.genders) or self._count(name) > 1
+
+    def _count(self, name: Name) -> int:
+        return self._text.count(name.text, 0, self._sample.question_start)
 
     def _has_nationality(self, name: Name) -> bool:
         start = max(0, self._text.find(name.text))
@@ -79,7 +94,7 @@ class Setting:
             return True
         if self.names_only(name):
             return False
-        if self._text.count(name.text, 0, self._sample.question_start) > _MAX_MENTIONS:
+        if self._count(name) > _MAX_MENTIONS or _BEARINGS.search(self._text):
             return True
         levels = {PLACES[other].level if other in PLACES else None for other in others}
         if known.level == CITY:  # Its replacement is in the same country, but in another state or county.
