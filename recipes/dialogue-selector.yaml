@@ -17,6 +17,7 @@ prior_loss_weight: 1.0
 knowledge_smoothing: 0.02
 max_utterance_length: 128
 max_knowledge_length: 160
+titles: false
 
 # wow-extra is left out: its pools give later answers away.
 data_dir: data

@@ -87,8 +87,9 @@ def build(parts, kind="paper", **settings):
         parts = {**parts, "generator": chat_model(parts)}
     if kind == "paper":
         sizes = {"decoder_layers": 2, "decoder_ffn_size": 32, "decoder_dropout": 0.0}
+        sizes |= {"normalize_vectors": False, "dot_product_weight": 1.0, "kl_moves_posterior": True}
         model = SKTModel.from_parts(parts["encoder"], **{**sizes, **settings})
-        processor = SKTProcessor.from_parts(parts["encoder"])
+        processor = SKTProcessor.from_parts(parts["encoder"], titles=False)
     else:
         options = {"freeze_encoder": True, "normalize_vectors": True, "state_size": 8, "relation_size": 16}
         options |= {"num_kinds": 2, "dot_product_weight": 0.5, "rerank_top_k": 2, "prior_loss_weight": 1.0}

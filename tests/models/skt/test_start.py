@@ -4,7 +4,7 @@ import pytest
 import torch
 from tiny_skt import build, random_rows
 
-from hf_kgd import SKTProcessor
+from hf_kgd import SKTModel, SKTProcessor
 
 TURN = {"user": "bee", "response": "cat", "knowledge": [{"title": "dog", "text": "eel"}, "fox"], "labels": [0]}
 ROW = {"topic": "ant", "turns": [TURN, TURN]}
@@ -47,6 +47,17 @@ def test_the_first_scores_are_cosines(selector, center, skt_parts):
     torch.testing.assert_close(output.prior_logits[0, 0], torch.cosine_similarity(pool - mean, user - mean) / 2)
     with_reply = torch.cosine_similarity(pool - mean, reply - mean)
     torch.testing.assert_close(output.posterior_logits[0, 0], with_reply, rtol=0, atol=0.12)
+
+
+def test_a_new_model_starts_so_unless_its_vectors_keep_their_length(skt_parts):
+    def start(**settings):
+        config = SKTModel.from_parts(skt_parts["encoder"], decoder_layers=1, **settings).config
+        return config.normalize_vectors, config.center_vectors, config.dot_product_weight, config.kl_moves_posterior
+
+    assert start() == (True, False, 20, False)
+    assert start(encoder_type="gru") == (True, True, 20, False)
+    assert start(normalize_vectors=False) == (False, False, 1, True)
+    assert SKTProcessor.from_parts(skt_parts["encoder"]).titles
 
 
 @pytest.mark.parametrize("moves", [False, True])

@@ -15,6 +15,8 @@ _CHOICES = {
 class SKTConfig(PreTrainedConfig):
     """The defaults are the paper's (Kim, Ahn and Kim, 2020). Everything under "Options" is off there.
 
+    `SKTModel.from_parts` sets `normalize_vectors`, `center_vectors`, `dot_product_weight` and `kl_moves_posterior`.
+
     Args:
         encoder_config: Any BERT-like encoder.
         decoder_layers, decoder_heads, decoder_ffn_size, decoder_dropout: The copy decoder, as wide as the encoder.
@@ -34,8 +36,12 @@ class SKTConfig(PreTrainedConfig):
         reranker_config: A frozen cross-encoder with the encoder's vocabulary. Its score is one of the relations.
         rerank_top_k: How many candidates of a turn the reranker reads.
         freeze_encoder: Never train the encoder, so that each text is encoded once in a whole run.
+        freeze_word_vectors: Train the encoder, but not its input embeddings.
         normalize_vectors: Scale sentence vectors to length 1. A new selector then starts by comparing their cosines.
         center_vectors: Have the selector take each turn's vectors from the mean of its pool, at length 1.
+        decoder_size: Width of a copy decoder that is narrower than the encoder, and so faster.
+        copy_phrases: Add to each state that it reads the vector of the token before, so that it soon learns to copy on
+            from the token that it wrote last.
         state_size: Width of the two GRUs. By default the encoder's.
         relation_size: Width of the networks that score how a candidate relates to the conversation. 0 is off.
         num_kinds: Kinds of talk, such as chit-chat and questions, that each get such a network for the prior.
@@ -82,8 +88,11 @@ class SKTConfig(PreTrainedConfig):
     reranker_config: Any = None
     rerank_top_k: int = 8
     freeze_encoder: bool = False
+    freeze_word_vectors: bool = False
     normalize_vectors: bool = False
     center_vectors: bool = False
+    decoder_size: int | None = None
+    copy_phrases: bool = False
     state_size: int | None = None
     relation_size: int = 0
     num_kinds: int = 1

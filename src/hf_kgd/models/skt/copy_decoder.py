@@ -14,6 +14,7 @@ from .losses import IGNORED
 
 MAX_REPLY_LENGTH = 512
 _SMALLEST = 1e-30
+_PHRASE_GAIN = 4.0  # about the first attention logit of the token that goes on with a phrase
 
 
 def mix(generated: Tensor, attention: Tensor, source_ids: Tensor, gate: Tensor) -> Tensor:
@@ -41,11 +42,11 @@ def mixed_log_probs(logits: Tensor, attention: Tensor, sources: Tensor, gate: Te
     return torch.stack([mixed[:, 0], kept[:, 0] + (generated.sum(-1) + gains.sum(-1)) / logits.shape[-1]])
 
 
-def stack_config(config: SKTConfig) -> PegasusConfig:
+def stack_config(config: SKTConfig, width: int | None = None) -> PegasusConfig:
     """Pegasus's decoder is the paper's: pre-norm layers with sinusoidal positions. It brings a key-value cache."""
     return PegasusConfig(
         vocab_size=config.encoder_config.vocab_size,
-        d_model=config.encoder_config.hidden_size,
+        d_model=width or config.encoder_config.hidden_size,
         decoder_layers=config.decoder_layers,
         decoder_attention_heads=config.decoder_heads,
         decoder_ffn_dim=config.decoder_ffn_size,
@@ -68,15 +69,16 @@ class CopyDecoder(PreTrainedModel, GenerationMixin):
     config_class = PegasusConfig
     _supports_sdpa = True
 
-    def __init__(self, config: PegasusConfig, embedding_size: int, copies: bool = True) -> None:
+    def __init__(self, config: PegasusConfig, settings: SKTConfig, embedding_size: int) -> None:
         super().__init__(config)
-        width = config.d_model
+        width, state_size = config.d_model, settings.encoder_config.hidden_size
         self.widen = nn.Identity() if embedding_size == width else nn.Linear(embedding_size, width)
+        self.narrow = nn.Identity() if state_size == width else nn.Linear(state_size, width)
         self.stack = PegasusDecoder(config)
         self.stack.embed_tokens = None  # The encoder's embeddings are used.
         self.output = nn.Linear(width, config.vocab_size, bias=False)
-        self.copies = copies
-        if copies:
+        self.copies, self.copies_phrases = settings.copy_mechanism, settings.copy_phrases
+        if self.copies:
             self.copy_query = nn.Linear(width, width, bias=False)
             self.copy_key = nn.Linear(width, width, bias=False)
             self.copy_value = nn.Linear(width, width, bias=False)
@@ -88,9 +90,20 @@ class CopyDecoder(PreTrainedModel, GenerationMixin):
         for weight in self.parameters():
             if weight.requires_grad and weight.dim() == 2:
                 nn.init.xavier_uniform_(weight)
-        if self.copies:
+        if self.copies and self.copies_phrases:  # Attend to whatever follows the last token in the source.
+            nn.init.eye_(self.copy_key.weight)
+            nn.init.eye_(self.copy_query.weight).mul_(_PHRASE_GAIN / self.config.d_model)
+        elif self.copies:
             # Equation 10 is unscaled. At full gain it starts on one random token, and the gate learns to stay shut.
             self.copy_query.weight /= self.config.d_model**0.5
+
+    def read(self, states: Tensor, source_ids: Tensor, embed: Callable[[Tensor], Tensor]) -> Tensor:
+        """The memory that the decoder attends to, (batch, source, width), from the encoder's states."""
+        memory = self.narrow(states)
+        if self.copies_phrases:
+            preceding = nn.functional.pad(source_ids[:, :-1], (1, 0))
+            memory = memory + self.stack.embed_scale * self.widen(embed(preceding))
+        return memory
 
     def get_output_embeddings(self) -> nn.Linear:
         return self.output

@@ -9,7 +9,7 @@ from transformers import PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutput
 
 from .encoders import SentenceEncoder
-from .encoding import token_states, unpad
+from .encoding import unpad
 
 
 class EncodedTexts:
@@ -41,7 +41,7 @@ class EncodedTexts:
         texts = self.ids[: 1 + max(int(part.max()) for part in rows)]  # The rest are the reranker's.
         if self.trains:
             if self._states is None:
-                self._states = token_states(self.network, texts, self.encoder.pad_id)
+                self._states = self.encoder.states(self.network, texts)
             count, length, _ = self._states.shape
             vectors = self.encoder.pool(self._states, self.mask[:count, :length])
         else:
@@ -51,7 +51,7 @@ class EncodedTexts:
     def states(self, rows: Tensor) -> Tensor:
         """The token states H of some rows, (rows, longest, hidden)."""
         if self._states is None:
-            return token_states(self.network, [self.ids[row] for row in rows.tolist()], self.encoder.pad_id)
+            return self.encoder.states(self.network, [self.ids[row] for row in rows.tolist()])
         return self._states[rows, : self._longest(rows)]
 
     def sampled_states(self, pools: Tensor, sample: Tensor) -> Tensor:

@@ -13,8 +13,9 @@ from transformers.models.pegasus.modeling_pegasus import PegasusEncoder
 
 from .configuration_skt import SKTConfig
 from .copy_decoder import stack_config
-from .encoding import OutputCache, Pieces, masked_mean, pad
+from .encoding import OutputCache, Pieces, masked_mean, pad, token_states
 from .precision import without_autocast
+from .shared_states import SharedStates
 
 
 class SentenceEncoder:
@@ -40,7 +41,10 @@ class SentenceEncoder:
 
     def frozen(self, network: PreTrainedModel) -> list[nn.Module | None]:
         """The layers that never train."""
-        return [network] if self.config.freeze_encoder else self._fixed_layers(network)
+        if self.config.freeze_encoder:
+            return [network]
+        word_vectors = network.get_input_embeddings() if self.config.freeze_word_vectors else None
+        return [word_vectors, *self._fixed_layers(network)]
 
     def trains(self, network: PreTrainedModel) -> bool:
         return not self.config.freeze_encoder and (network.training or torch.is_grad_enabled())
@@ -50,8 +54,11 @@ class SentenceEncoder:
         return nn.functional.normalize(vectors, dim=-1) if self.config.normalize_vectors else vectors
 
     def encode(self, network: PreTrainedModel, texts: list[Pieces]) -> Tensor:
-        ids, mask = pad(texts, self.pad_id, network.device)
-        return self.pool(network(input_ids=ids, attention_mask=mask).last_hidden_state, mask)
+        return self.pool(self.states(network, texts), pad(texts, self.pad_id, network.device)[1])
+
+    def states(self, network: PreTrainedModel, texts: list[Pieces]) -> Tensor:
+        shared = SharedStates.active.get() if self.config.freeze_encoder else None
+        return (shared or token_states)(network, texts, self.pad_id)
 
     def _fixed_layers(self, network: PreTrainedModel) -> list[nn.Module | None]:
         return [getattr(network, "pooler", None)]

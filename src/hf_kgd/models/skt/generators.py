@@ -127,7 +127,7 @@ class CopyGenerator(CrossAttentionGenerator):
     """The paper's: a new decoder over the encoder's token states, with the encoder's vocabulary."""
 
     def build(self, pretrained: PreTrainedModel | None, embedding_size: int) -> PreTrainedModel:
-        return CopyDecoder(stack_config(self.config), embedding_size, self.config.copy_mechanism)
+        return CopyDecoder(stack_config(self.config, self.config.decoder_size), self.config, embedding_size)
 
     def initialize(self, network: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> dict[str, Any]:
         network.initialize_for_training()
@@ -143,11 +143,12 @@ class CopyGenerator(CrossAttentionGenerator):
         texts, users = sources.texts, sources.users
         states = torch.cat([texts.sampled_states(sources.pools, sources.sample), texts.states(users)], dim=1)  # H_xk
         ids, masks = zip(texts.tokens(sources.sentences), texts.tokens(users), strict=True)
+        source_ids, embed = torch.cat(ids, dim=1), texts.network.get_input_embeddings()
         return {
-            "encoder_outputs": BaseModelOutput(last_hidden_state=states),
+            "encoder_outputs": BaseModelOutput(last_hidden_state=network.read(states, source_ids, embed)),
             "attention_mask": torch.cat(masks, dim=1),
-            "source_ids": torch.cat(ids, dim=1),
-            "embed": texts.network.get_input_embeddings(),
+            "source_ids": source_ids,
+            "embed": embed,
         }
 
     def log_probs(

@@ -26,6 +26,8 @@ from .recording import recording
 from .reranking import reranking_for
 from .selector import SELECTORS, Selection
 
+_RETRIEVER_START = {"normalize_vectors": True, "dot_product_weight": 20.0, "kl_moves_posterior": False}
+
 
 @dataclass
 class SKTOutput(ModelOutput):
@@ -193,7 +195,13 @@ class SKTModel(PreTrainedModel, GenerationMixin):
     def from_parts(
         cls, encoder: str, reranker: str | None = None, generator: str | None = None, **settings: Any
     ) -> "SKTModel":
-        """Start from pretrained checkpoints, by Hub id or folder. `settings` are fields of `SKTConfig`."""
+        """Start from pretrained checkpoints, by Hub id or folder. `settings` are fields of `SKTConfig`.
+
+        Unless they say otherwise, the selector starts as a retriever, from where it learns on few dialogues.
+        """
+        if settings.get("normalize_vectors", True):
+            is_untrained = settings.get("encoder_type", "pretrained") != "pretrained"
+            settings = {**_RETRIEVER_START, "center_vectors": is_untrained, **settings}
         parts = load_parts(encoder, reranker, generator)
         configs = {f"{role}_config": part.config for role, part in parts.items()}
         # A new parent config resets its children's attention, and a loaded part without one ignores its masks.

@@ -1,6 +1,7 @@
 """Dialogue rows to tensors, with each distinct text held once."""
 
 import copy
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from .text_relations import TextRelations, relate
 logger = logging.get_logger("transformers.hf_kgd")
 
 NO_KNOWLEDGE_TEXT = "no passages used"
+_SPLIT_CONTRACTION = re.compile(r"(?<=\w) (['\u2019]) (?=(?:s|t|m|d|re|ve|ll)\b)")
 BATCH_KEYS = (
     *("user_index", "response_index", "knowledge_index", "turn_mask", "response_mask", "knowledge_mask"),
     *("knowledge_labels", "labels", "kind_labels", "reread_index", "prompt_ids", "prompt_mask", *TextRelations._fields),
@@ -52,6 +54,7 @@ class SKTProcessor(ProcessorMixin):
         generator_tokenizer: The pretrained generator's. For the copy decoder it is the encoder's again.
         max_utterance_length, max_knowledge_length: In word pieces. Longer texts are truncated, with a warning.
         titles: Have the encoder read the topic before the first line, and each title before its sentence.
+        join_contractions: Write a copy decoder's "it ' s" as "it's".
         relations: Add the word features that a model with `relation_size` needs.
         prompts: Add the inputs of a pretrained generator.
         instruction: What a chat model is told to do with the sentence. `None` for any other generator.
@@ -69,17 +72,20 @@ class SKTProcessor(ProcessorMixin):
         instruction: str | None = None,
         demonstrations: Sequence[Sequence[str]] = (),
         titles: bool = False,
+        join_contractions: bool = False,
         **kwargs: Any,
     ) -> None:
         self.max_utterance_length, self.max_knowledge_length = max_utterance_length, max_knowledge_length
         self.titles, self.relations, self.prompts = titles, relations, prompts
-        self.instruction, self.demonstrations = instruction, demonstrations
+        self.instruction, self.demonstrations, self.join_contractions = instruction, demonstrations, join_contractions
         super().__init__(tokenizer, generator_tokenizer or copy.deepcopy(tokenizer), **kwargs)
 
     @classmethod
     def from_parts(cls, encoder: str, generator: str | None = None, **settings: Any) -> "SKTProcessor":
-        """The processor for `SKTModel.from_parts` with the same checkpoints."""
-        processor = cls(AutoTokenizer.from_pretrained(encoder), **settings)
+        """The processor for `SKTModel.from_parts` with the same checkpoints. It reads titles, as the paper does."""
+        processor = cls(
+            AutoTokenizer.from_pretrained(encoder), **{"titles": True, "join_contractions": True, **settings}
+        )
         if generator:
             processor.replace_generator(generator)
         return processor
@@ -155,7 +161,10 @@ class SKTProcessor(ProcessorMixin):
 
     def decode_replies(self, sequences: torch.Tensor) -> list[str]:
         """The text of what `SKTModel.generate` returns."""
-        return [text.strip() for text in self.reply_tokenizer.batch_decode(sequences, skip_special_tokens=True)]
+        replies = [text.strip() for text in self.reply_tokenizer.batch_decode(sequences, skip_special_tokens=True)]
+        if self.join_contractions and not self.prompts:
+            return [_SPLIT_CONTRACTION.sub(r"\1", reply) for reply in replies]
+        return replies
 
     @property
     def reply_tokenizer(self) -> PreTrainedTokenizerBase:

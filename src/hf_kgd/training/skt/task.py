@@ -16,6 +16,7 @@ from ...models.registry import SKTConfig, SKTModel, SKTPipeline, SKTProcessor
 from ...models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue
 from ...presets.downloads import fetch
 from ...presets.generators import use_generator
+from ...presets.loading import load
 from ..common.lora import with_lora
 from ..common.recipes import Recipe
 from ..common.run_settings import (
@@ -38,9 +39,9 @@ _MAX_EPOCHS_FOR_MIN_STEPS = 20  # More passes over a handful of rows would only 
 _CONFIG_KEYS = config_keys(SKTConfig)
 _LIMIT_KEYS = {"max_utterance_length": int, "max_knowledge_length": int}
 _PROCESSOR_KEYS = {**_LIMIT_KEYS, "titles": bool}
-_SHAPE_KEYS = {"encoder", "reranker", "state_size", "relation_size", "num_kinds"}
+_SHAPE_KEYS = {"encoder", "reranker", "decoder_from", "state_size", "relation_size", "num_kinds"}
 _SHAPE_KEYS |= {"decoder_layers", "decoder_heads", "decoder_ffn_size", "decoder_dropout"}
-_SHAPE_KEYS |= {"encoder_type", "selector", "copy_mechanism"}
+_SHAPE_KEYS |= {"encoder_type", "selector", "copy_mechanism", "copy_phrases", "decoder_size"}
 
 
 @dataclass
@@ -48,6 +49,7 @@ class SKTSettings(RunSettings):
     encoder: str | None = None
     reranker: str | None = None
     generator: str | None = None
+    decoder_from: str | None = None  # a checkpoint whose encoder and decoder go with a new selector
     instruction: str | None = None  # what a chat model is told to do with the sentence
     min_steps: int = 0  # on few rows, add epochs to reach this many steps
     for_generation: dict[str, Any] | None = None  # keys that replace the file's own if that is the objective
@@ -146,9 +148,23 @@ def _starting_point(recipe: Recipe, settings: SKTSettings) -> tuple[SKTModel, SK
         raise InputError(f"{recipe.path} names no model. Add `encoder: google-bert/bert-base-uncased`, or `model:`.")
     parts = {role: fetch(name) for role in ("encoder", "reranker", "generator") if (name := getattr(settings, role))}
     model = SKTModel.from_parts(**parts, **options)
+    if settings.decoder_from:
+        _take_decoder(model, settings.decoder_from, recipe.places["decoder_from"])
     return model, SKTProcessor.from_parts(
         parts["encoder"], parts.get("generator"), relations=bool(model.config.relation_size), **processing
     )
+
+
+def _take_decoder(model: SKTModel, checkpoint: str, place: str) -> None:
+    """The encoder comes too, because the decoder has learned to read its states."""
+    trained = load(checkpoint, device="cpu").model
+    try:
+        for part in ("encoder", "decoder"):
+            getattr(model, part).load_state_dict(getattr(trained, part).state_dict())
+    except (AttributeError, RuntimeError):
+        raise InputError(
+            f"{place}: {checkpoint} has another encoder or decoder than this recipe. Give both the same settings."
+        ) from None
 
 
 def evaluate(pipe: SKTPipeline, source: str, limit: int | None) -> tuple[dict[str, float], list[dict[str, Any]]]:
