@@ -68,9 +68,20 @@ def test_a_run_is_trained_once_until_its_settings_or_data_change(reproduce, data
 
 def test_a_model_that_was_deleted_is_trained_again_when_a_row_needs_it(reproduce, tmp_path):
     reproduce("skt-1", "--rows", "skt")
-    shutil.rmtree(*tmp_path.glob("out/small/runs/*/model"))
+    shutil.rmtree(*tmp_path.glob("out/small/runs/wow-skt-*/model"))
     assert "Training" not in reproduce("skt-1", "--rows", "skt").err
     assert "Training" in reproduce("skt-2", "--rows", "skt").err
+
+
+def test_rows_share_a_decoder_that_also_read_the_extra_dialogues(reproduce, tmp_path):
+    assert reproduce("skt-2", "--rows", "skt", "bert-postks-copy").err.count("Training /") == 3
+    [shared] = tmp_path.glob("out/small/runs/wow-copy-decoder-*")
+    assert "wow-extra" in (shared / "recipe.yaml").read_text()
+    decoder = load_file(shared / "model/model.safetensors")["decoder.output.weight"]
+    for run in ("skt", "bert-postks-copy"):
+        [folder] = tmp_path.glob(f"out/small/runs/wow-{run}-*")
+        assert "wow-extra" not in (folder / "recipe.yaml").read_text()
+        assert load_file(folder / "model/model.safetensors")["decoder.output.weight"].equal(decoder)
 
 
 def test_a_killed_row_goes_on_from_its_last_whole_checkpoint(reproduce, tmp_path, monkeypatch):
@@ -145,7 +156,7 @@ def test_the_scores_are_those_of_evaluate(skt_checkpoint, tmp_path):
 
 def test_a_larger_share_keeps_the_labels_of_a_smaller(tmp_path):
     turn = {"user": "a", "response": "b", "knowledge": ["c"], "labels": [0]}
-    write_rows(tmp_path / "rows.jsonl", [{"turns": [turn] * 4}] * 200)
+    write_rows(tmp_path / "rows.jsonl", [{"topic": "d", "turns": [turn] * 4}] * 200)
     kept = {}
     for share in (0.125, 0.5):
         hide_labels(str(tmp_path / "rows.jsonl"), share, 0, tmp_path / "fewer.jsonl.gz")
@@ -154,6 +165,7 @@ def test_a_larger_share_keeps_the_labels_of_a_smaller(tmp_path):
         kept[share] = {number for number, found in enumerate(turns) if found["labels"]}
         assert len(kept[share]) / 800 == pytest.approx(share, abs=0.04)
     assert kept[0.125] < kept[0.5]
+    assert {row["topic"] for _, row in read_rows(tmp_path / "fewer.jsonl.gz")} == {"d"}
 
 
 def test_the_device_reaches_training_and_scoring_and_is_no_part_of_a_runs_name(reproduce, tmp_path, monkeypatch):
@@ -165,4 +177,4 @@ def test_the_device_reaches_training_and_scoring_and_is_no_part_of_a_runs_name(r
     )
     first = reproduce("skt-2", "--rows", "skt", "--device", "cpu").out
     assert reproduce("skt-2", "--rows", "skt").out == first
-    assert devices == ["cpu", "cpu"]
+    assert devices == ["cpu"] * 3  # the decoder, the selector and the scoring

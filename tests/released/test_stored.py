@@ -12,6 +12,7 @@ from released.outputs import approximately
 
 import hf_kgd
 from hf_kgd.cli import main
+from hf_kgd.experiments.scoring import score_dialogues
 
 STORE = Path(__file__).with_name("f3d8878")
 RECORDED = json.loads((STORE / "outputs.json").read_text())
@@ -71,20 +72,20 @@ def test_a_data_set_gives_its_rows_to_us_and_to_datasets(copy_of, tmp_path):
 
 def test_a_run_of_reproduce_is_reported_without_training_or_scoring(copy_of, monkeypatch, capsys):
     monkeypatch.chdir(copy_of("reproduce"))
-    assert outputs.of_run() == RECORDED["run"]
-    said = capsys.readouterr().err
+    assert main([*outputs.REPRODUCE, "--rows"]) == 0
+    printed, said = capsys.readouterr()
+    figures = [cell for cell in RECORDED["run"].split(" | ") if "[" in cell]
+    assert f"| SKT, `wow-skt-facbc95e53` | {' | '.join(figures)} |" in printed  # The row's settings have changed.
     assert "Training" not in said
     assert "Scoring" not in said
 
 
-def test_the_model_of_a_run_scores_as_it_did(copy_of, monkeypatch, capsys):
-    monkeypatch.chdir(copy_of("reproduce"))
-    [scores] = Path().glob("runs/small/runs/*/scores-*.json")
-    before = json.loads(scores.read_text())["records"]
-    scores.unlink()
-    assert outputs.of_run() == RECORDED["run"]
-    assert "Training" not in capsys.readouterr().err
-    assert json.loads(scores.read_text())["records"] == approximately(before)
+def test_the_model_of_a_run_scores_as_it_did():
+    [scores] = STORE.glob("reproduce/runs/small/runs/*/scores-*.json")
+    stored = json.loads(scores.read_text())
+    source = str(STORE / "reproduce/data" / stored["source"])
+    records = score_dialogues(hf_kgd.load(scores.with_name("model")), source, **stored["options"])
+    assert records == approximately(stored["records"])
 
 
 @pytest.mark.parametrize("name", CHECKPOINTS)

@@ -20,6 +20,7 @@ class Data(_Strict):
     """A data set at one scale. Paths are inside the data folder."""
 
     recipe: Settings
+    runs: dict[str, Settings] = {}  # what single runs change in it
     tests: dict[str, str]  # by the name of the paper's test set that each stands beside
     test_options: Settings = {}
     note: str  # goes with every figure
@@ -27,7 +28,10 @@ class Data(_Strict):
 
 
 class Run(BaseModel):
-    """The recipe keys that set a run apart, at both scales or at one, and these."""
+    """The recipe keys that set a run apart, at both scales or at one, and these.
+
+    `decoder_from` names another run here, which is trained first.
+    """
 
     model_config = ConfigDict(extra="allow", frozen=True)
 

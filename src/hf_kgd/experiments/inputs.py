@@ -17,6 +17,7 @@ from ..knowledge.type_files import format_type_system
 from ..models.deeptype.knowledge_base import KnowledgeBase
 
 SEARCHED_MENTIONS = 50_000
+FINGERPRINT_LENGTH = 10
 
 
 def path_of(source: str) -> Path:
@@ -26,7 +27,7 @@ def path_of(source: str) -> Path:
 
 
 def fingerprint(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:10]
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:FINGERPRINT_LENGTH]
 
 
 def content_of(source: str) -> str:
@@ -48,7 +49,7 @@ def hide_labels(source: str, share: float, seed: int, output: Path) -> None:
     with atomic_path(output) as staging, gzip.open(staging, "wt", compresslevel=1, encoding="utf-8") as file:
         for _, row in read_rows(source, "train"):
             turns = [turn if random.random() < share else {**turn, "labels": []} for turn in row["turns"]]
-            print(json.dumps({"turns": turns}), file=file)
+            print(json.dumps({"topic": row.get("topic"), "turns": turns}), file=file)
 
 
 def find_type_system(kb: str, source: str, method: str, seed: int, output: Path) -> None:

@@ -34,6 +34,7 @@ def write_report(experiment: Experiment) -> Path:
         if any(test in row.paper for row in table.rows.values()):
             blocks.append(f"The paper's figures are for its {test}.")
         blocks += [_scores(experiment, panels[-1], set(records)), _differences(experiment, records)]
+        blocks.append(_earlier_runs(experiment, test, set(records)))
     markdown, picture = (experiment.folder / f"{experiment.name}.{suffix}" for suffix in ("md", "png"))
     with atomic_path(picture) as file:
         plot_panels(panels, [row.label for row in table.rows.values()], title, caveat, file)
@@ -83,6 +84,17 @@ def _differences(experiment: Experiment, records: Finished) -> str:
             leads = (_difference(estimate_over_seeds(ahead, metric, minus=behind)) for metric in table.metrics)
             lines.append([f"{table.rows[first].label} *minus* {table.rows[second].label}", *leads])
     return _markdown([["Difference", *table.metrics.values()], *lines]) if lines else ""
+
+
+def _earlier_runs(experiment: Experiment, test: str, finished: set[str]) -> str:
+    table = experiment.table
+    lines = [
+        [f"{row.label}, `{folder}`", *(_cell(estimate_over_seeds([records], metric)) for metric in table.metrics)]
+        for name, row in table.rows.items()
+        if row.run and name not in finished
+        for folder, records in experiment.earlier_records(row, test).items()
+    ]
+    return _markdown([["Stored run with other settings or data", *table.metrics.values()], *lines]) if lines else ""
 
 
 def _paired_seeds(experiment: Experiment, records: Finished, *names: str) -> list[list[Records]]:

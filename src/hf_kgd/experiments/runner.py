@@ -10,6 +10,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,19 +21,20 @@ from ..data.atomic import atomic_path
 from ..data.rows import read_rows
 from ..errors import InputError
 from ..knowledge.from_tables import build_from_tables
+from ..models.skt.shared_states import SharedStates
 from ..presets.devices import check_device
 from ..presets.loading import load
 from ..training.common.recipes import Recipe
 from ..training.tasks import TASKS
 from .definitions import Row, Scale, Settings, find_table
-from .inputs import content_of, find_type_system, fingerprint, hide_labels, path_of
+from .inputs import FINGERPRINT_LENGTH, content_of, find_type_system, fingerprint, hide_labels, path_of
 from .scoring import SCORERS, Record
 
 logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _FILE_KEYS = ("train_data", "validation_data", "glove", "kb", "swap_kb", "type_system")
-_OWN_KEYS = ("model_type", "data_dir", "output_dir", "resume_from_checkpoint")
+_OWN_KEYS = ("model_type", "data_dir", "output_dir", "resume_from_checkpoint", "decoder_from")
 _DEFAULT_SEED = 42  # Trainer's
 _STOPPED = "stopped.json"
 
@@ -65,15 +67,16 @@ class Experiment:
             raise InputError(f"--seed takes one whole number, not {seed}. For several seeds, give --seeds N.")
         if seeds is not None and seeds < 1:
             raise InputError(f"--seeds must be at least 1, not {seeds}. --seed names the first of them.")
-        self._check_data()
+        self._check_data({row.run for row in self.table.rows.values() if row.run})
 
     def seed_count(self, row: Row) -> int:
-        return (self.seeds or self.paper.runs[row.run].seeds) if row.run else 1
+        return self._seed_count(row.run) if row.run else 1
 
     def complete_rows(self, rows: Sequence[Row]) -> None:
         """Every row gets its first seed before any gets a second, so that a stopped command leaves a whole table."""
-        for repeat in range(max(map(self.seed_count, rows), default=0)):
-            for row in rows:
+        self._check_data({shared[0] for row in rows if row.run and (shared := self._shared_decoder(row.run))})
+        with SharedStates().in_use():
+            for repeat, row in product(range(max(map(self.seed_count, rows), default=0)), rows):
                 if repeat < self.seed_count(row):
                     self.complete(row, repeat)
 
@@ -93,31 +96,41 @@ class Experiment:
     def records(self, row: Row, test: str, repeat: int = 0) -> list[Record] | None:
         """A row's scores on a test set, if it has been run with today's settings and data."""
         file = self._scores_file(row, test, repeat)
-        if row.is_quoted or not file.exists():
-            return None
-        try:
-            return json.loads(file.read_bytes())["records"]
-        except (ValueError, KeyError):
-            raise InputError(f"{file} is damaged. Delete it, and its row is scored again.") from None
+        return None if row.is_quoted or not file.exists() else _read_scores(file)["records"]
+
+    def earlier_records(self, row: Row, test: str) -> dict[str, list[Record]]:
+        """By the name of its folder, a row's scores from each run that was stored, whatever its settings or data."""
+        files = sorted(self.folder.glob(f"runs/{self.table.data}-{row.run}-{'?' * FINGERPRINT_LENGTH}/scores-*.json"))
+        stored = ((file.parent.name, _read_scores(file)) for file in files)
+        wanted = self.data.tests[test], row.test
+        return {name: found["records"] for name, found in stored if (found["source"], found["options"]) == wanted}
 
     def finished_seeds(self, row: Row, test: str) -> dict[int, list[Record]]:
         """The records of each `repeat` that has them."""
         return {repeat: found for repeat in range(self.seed_count(row)) if (found := self.records(row, test, repeat))}
 
+    def _seed_count(self, run: str) -> int:
+        return self.seeds or self.paper.runs[run].seeds
+
+    def _shared_decoder(self, run: str, repeat: int = 0) -> tuple[str, int] | None:
+        """The run whose decoder this one takes, and which of its seeds."""
+        name = self._settings(run).get("decoder_from")
+        return (name, repeat % self._seed_count(name)) if name else None
+
     def _settings(self, run: str, repeat: int = 0) -> Settings:
-        own = self.paper.runs[run].settings(self.scale)
+        own = self.paper.runs[run].settings(self.scale) | self.data.runs.get(run, {})
         settings = {**self.paper.recipe[self.scale], **self.data.recipe, **own, **self.overrides}
         return settings | {"seed": _seed(settings) + repeat} if repeat else settings
 
     def _located(self, value: Any) -> list[str]:
-        """The paths of a setting: one, or the two tables that a knowledge base is built from."""
-        return [str(self.data_folder / str(name)) for name in (value.values() if isinstance(value, dict) else [value])]
+        """The paths of a setting: one, a list, or the two tables that a knowledge base is built from."""
+        names = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+        return [str(self.data_folder / str(name)) for name in names]
 
     def _files(self, settings: Settings) -> dict[str, list[str]]:
         return {key: self._located(settings[key]) for key in _FILE_KEYS if settings.get(key)}
 
-    def _check_data(self) -> None:
-        runs = {row.run for row in self.table.rows.values() if row.run}
+    def _check_data(self, runs: set[str]) -> None:
         sources = {source for run in runs for group in self._files(self._settings(run)).values() for source in group}
         sources.update(source for test in self.data.tests.values() for source in self._located(test))
         if missing := sorted({str(path) for path in map(path_of, sources) if not path.exists()}):
@@ -135,8 +148,8 @@ class Experiment:
         run, settings = self.paper.runs[name], self._settings(name, repeat)
         contents = {key: [*map(content_of, sources)] for key, sources in self._files(settings).items()}
         search = self._run_folder(name).name if run.search and repeat else run.search
-        # The third place is unused. Without it, stored runs would not be found.
-        key = fingerprint([FORMAT_VERSION, settings | contents, None, run.label_share, search])
+        decoder = self._run_folder(*shared).name if (shared := self._shared_decoder(name, repeat)) else None
+        key = fingerprint([FORMAT_VERSION, settings | contents, decoder, run.label_share, search])
         return self.folder / "runs" / f"{self.table.data}-{name}-{key}"
 
     def _scores_file(self, row: Row, test: str, repeat: int) -> Path:
@@ -159,6 +172,8 @@ class Experiment:
 
     def _train(self, name: str, repeat: int, folder: Path) -> dict[str, Any]:
         """The metrics, and the CPU minutes of this run with its stopped attempts."""
+        if shared := self._shared_decoder(name, repeat):
+            self._trained(*shared)
         is_begun = any(folder.glob("model/checkpoint-*"))  # The trainer finds the last whole one.
         began = _cpu_minutes() - (_stopped_minutes(folder) if is_begun else 0)
         path = self._write_recipe(name, repeat, folder)
@@ -182,7 +197,12 @@ class Experiment:
         """An ordinary recipe for `hf-kgd train`, and the files that it names."""
         run, settings = self.paper.runs[name], self._settings(name, repeat)
         for key, sources in self._files(settings).items():
-            settings[key] = sources[0] if len(sources) == 1 else str(self._knowledge_base(*sources))
+            if isinstance(settings[key], dict):
+                settings[key] = str(self._knowledge_base(*sources))
+            else:
+                settings[key] = sources if isinstance(settings[key], list) else sources[0]
+        if shared := self._shared_decoder(name, repeat):
+            settings["decoder_from"] = str(self._run_folder(*shared) / "model")
         rows = folder / "train.jsonl.gz"
         if run.label_share is not None:
             if not rows.exists():
@@ -229,6 +249,14 @@ def _locked(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         yield
+
+
+def _read_scores(file: Path) -> dict[str, Any]:
+    try:
+        stored = json.loads(file.read_bytes())
+        return {key: stored[key] for key in ("source", "options", "records")}
+    except (ValueError, KeyError):
+        raise InputError(f"{file} is damaged. Delete it, and its row is scored again.") from None
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:

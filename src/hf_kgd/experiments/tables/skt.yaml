@@ -22,18 +22,19 @@ recipe:
     save_total_limit: 2
     load_best_model_at_end: true
     metric_for_best_model: loss
-  small:
-    encoder: google/bert_uncased_L-2_H-128_A-2
+  small:  # A row trains its selector. Its decoder comes from a run that the rows share.
+    encoder: sentence-transformers/all-MiniLM-L6-v2
     freeze_encoder: true
-    decoder_layers: 1
+    decoder_size: 128
+    decoder_layers: 2
+    decoder_heads: 4
     decoder_ffn_size: 256
     decoder_dropout: 0.1
+    copy_phrases: true
+    objective: selection
     selector_dropout: 0.2
-    dot_product_weight: 0.3
-    teacher_forcing: true  # So small a posterior is seldom right, and the decoder would learn to ignore its sentence.
     max_turns: 5
-    learning_rate: 5.0e-3
-    warmup_steps: 0.05
+    learning_rate: 6.0e-4
     per_device_train_batch_size: 4
     num_train_epochs: 2
     logging_strategy: epoch
@@ -49,6 +50,10 @@ data:
       source: Make it with `hf-kgd data build wow --parlai-turns --output DATA/wow`.
     small:
       recipe: {train_data: dialogue/wow-train.jsonl.gz}
+      runs:  # The pools of wow-extra give later answers away, so no selector reads them.
+        copy-decoder: &extra {train_data: [dialogue/wow-train.jsonl.gz, dialogue/wow-extra.jsonl.gz]}
+        plain-decoder: *extra
+        transformer-decoder: *extra
       tests: {Test Unseen: dialogue/wow-test.jsonl.gz}
       test_options: &short {generation: {max_new_tokens: 40, no_repeat_ngram_size: 2}}  # So small a decoder loops.
       note: >-
@@ -73,43 +78,67 @@ data:
       source: *folder
 
 runs:
-  skt: {}
-  bert-postks-copy: {selector: postks}
-  bert-postks: {selector: postks, copy_mechanism: false}
-  bert: {selector: memnet, teacher_forcing: true, copy_mechanism: false}
+  # Only the small scale uses these three. They learn to reply from the gold sentence.
+  copy-decoder: &decoder
+    objective: generation
+    small: &decoder-training {learning_rate: 2.0e-3, warmup_steps: 0.05, per_device_train_batch_size: 16, num_train_epochs: 3}
+  plain-decoder: {<<: *decoder, copy_mechanism: false}
+  transformer-decoder:
+    <<: *decoder
+    encoder_type: transformer
+    copy_mechanism: false
+    small: {<<: *decoder-training, decoder_layers: 1, num_train_epochs: 1}
+
+  skt: {seeds: 3, small: &copying {decoder_from: copy-decoder}}
+  bert-postks-copy: {selector: postks, seeds: 3, small: *copying}
+  bert-postks: {selector: postks, copy_mechanism: false, seeds: 3, small: &plain {decoder_from: plain-decoder}}
+  bert: {selector: memnet, teacher_forcing: true, copy_mechanism: false, small: *plain}
   memnet:
     <<: &untrained
       encoder_type: transformer
       paper: {learning_rate: 1.0e-4, center_vectors: true}  # At a higher rate all vectors become one.
-      small: {freeze_encoder: false, train_pool_size: 8}
+      small:  # This encoder trains, so the decoder has to go on training too.
+        <<: &trained-encoder
+          freeze_encoder: false
+          freeze_word_vectors: true
+          decoder_layers: 1
+          train_pool_size: 8
+          learning_rate: 2.0e-4
+          num_train_epochs: 1
+        objective: elbo
+        decoder_from: transformer-decoder
     selector: memnet
     teacher_forcing: true
     copy_mechanism: false
+    seeds: 3
   postks-labels: {<<: *untrained, selector: postks, copy_mechanism: false}
   postks:
     <<: *untrained
     selector: postks
     copy_mechanism: false
     knowledge_loss_weight: 0.0
-    teacher_forcing: false
     train_pool_size: null  # Thinning keeps the gold, and so reads the labels. The small scale still thins, for time.
   no-knowledge: {<<: *untrained, selector: none, copy_mechanism: false}
 
   # Whole pools, because a thinned one would often lose the sentence that an unlabelled reply used.
-  half: {label_share: 0.5, train_pool_size: null}
-  quarter: {label_share: 0.25, train_pool_size: null}
-  eighth: {label_share: 0.125, train_pool_size: null}
-  no-labels: {knowledge_loss_weight: 0.0, teacher_forcing: false, train_pool_size: null}
+  half: {label_share: 0.5, train_pool_size: null, small: *copying}
+  quarter: {label_share: 0.25, train_pool_size: null, seeds: 3, small: *copying}
+  eighth: {label_share: 0.125, train_pool_size: null, small: *copying}
+  no-labels: {knowledge_loss_weight: 0.0, train_pool_size: null, small: *copying}
 
   # Table 1: no replies are written, and the labels train the prior and the posterior alike.
   select-bert: &select {objective: selection, selector: postks, kl_weight: 0.0, prior_loss_weight: 1.0}
-  select-transformer: {<<: [*select, *untrained]}
-  select-gru: {<<: [*select, *untrained], encoder_type: gru}
+  select-transformer: &select-untrained {<<: [*select, *untrained], small: *trained-encoder}
+  select-gru: {<<: *select-untrained, encoder_type: gru}
   select-bert-history: {<<: *select, selector: sequential, teacher_forcing: true}
-  select-transformer-history: {<<: [*select, *untrained], selector: sequential, teacher_forcing: true}
-  # Not in the paper: with the preset's relations a selector learns from few topics, so that differences can show.
+  select-transformer-history: {<<: *select-untrained, selector: sequential, teacher_forcing: true}
+  # Not in the paper: the preset's relations, beside which the dot products count for little.
   relations: &relations
-    {objective: selection, relation_size: 32, dot_product_weight: 0.01, teacher_forcing: false, train_pool_size: null}
+    objective: selection
+    relation_size: 32
+    dot_product_weight: 0.01
+    train_pool_size: null
+    small: {state_size: 64, learning_rate: 5.0e-3, warmup_steps: 0.05}
   relations-postks: {<<: *relations, selector: postks}
   relations-quarter: {<<: *relations, label_share: 0.25}
   relations-eighth: {<<: *relations, label_share: 0.125}
