@@ -7,6 +7,7 @@ from hf_kgd import InputError, TypeSwaps
 from hf_kgd.data.swaps import kb
 from hf_kgd.data.swaps.name_kinds import swappable_names
 from hf_kgd.data.swaps.names import PERSON, Mention
+from hf_kgd.knowledge.adding import add_entities
 from hf_kgd.knowledge.writing import write_knowledge_base
 
 
@@ -133,6 +134,7 @@ def test_a_knowledge_base_finds_types_and_supplies_names(tmp_path):
 )
 def test_a_class_must_say_what_fits_the_sentence(context, name, can_be_swapped, tmp_path, monkeypatch):
     monkeypatch.setattr(kb, "_MANY", 2)
+    monkeypatch.setattr(kb, "_ENCYCLOPAEDIA", 1)
     classes = {
         "Tarn": "Town",
         "Orm": "Town",
@@ -151,6 +153,33 @@ def test_a_class_must_say_what_fits_the_sentence(context, name, can_be_swapped, 
     else:
         with pytest.raises(InputError, match="gave only 0"):
             swaps.draw(1)
+
+
+@pytest.mark.parametrize("is_added", [False, True])
+def test_a_users_own_places_and_organisations_swap_within_their_class(is_added, tmp_path, monkeypatch):
+    classes = {
+        "dbo:City": ["Oslo", "Tarn", "Orm"],
+        "dbo:Country": ["Peru", "Vale"],
+        "dbo:Company": ["Acme", "Zed Bank"],
+    }
+    entities, path = [(name, root) for root, names in classes.items() for name in names], tmp_path / "a.kb"
+    monkeypatch.setattr(kb, "_MANY", 2)
+    if is_added:
+        monkeypatch.setattr(kb, "_ENCYCLOPAEDIA", 1)
+        (tmp_path / "a.csv").write_text("entity,aliases,types\n" + "".join(f"{n},,{root}\n" for n, root in entities))
+        add_entities(path, tmp_path / "a.csv")
+    else:
+        write_knowledge_base(path, [(n, n, 3) for n, _ in entities], [(n, "instance_of", root) for n, root in entities])
+
+    def swapped(context, name):
+        return TypeSwaps([row("Which?", context, name)], kb=path).draw(1)[0]["answers"]["text"][0]
+
+    assert swapped("They moved from Oslo to Tarn.", "Oslo") == "Orm"
+    assert swapped("They sell to Acme in Peru.", "Peru") == "Vale"
+    assert swapped("They sell to Acme in Peru.", "Acme") == "Zed Bank"
+    assert swapped("They work at Zed Bank in Oslo.", "Zed Bank") == "Acme"
+    with pytest.raises(InputError, match="gave only 0"):
+        swapped("It is in Tarn, Peru.", "Tarn")
 
 
 def test_a_knowledge_base_supplies_its_most_linked_names(tmp_path, monkeypatch):

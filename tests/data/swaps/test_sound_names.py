@@ -16,10 +16,13 @@ NAMES = {
     PLACE: [*(name for name, place in PLACES.items() if place.type == place.level or place.form == "city")],
     ORGANISATION: ["Zed", "Wire", "Orbit", "Yale University", "Naval University", "Keio University"],
 }
-NAMES[PLACE] += ["Pindus", "Tarn", "Orm", "Isar River", "Aare River"]
+NAMES[PLACE] += ["Pindus", "Tarn", "Orm", "Isar River", "Aare River", "Dutch", "Polish"]
 TYPES = {name: kind for kind, names in NAMES.items() for name in names}
 GIVERS = [
-    *(f"We saw {name}." for name in [*WOMEN, *MEN, "Chen Bao", "Louis IX", "Peru", "Norway", "Lima", "Orm", "Zed"]),
+    *(
+        f"We saw {name}."
+        for name in [*WOMEN, *MEN, "Chen Bao", "Louis IX", "Peru", "Norway", "Lima", "Polish", "Orm", "Zed"]
+    ),
     *("We saw the band Orbit.", "We saw the Aare River.", "We saw Naval University.", "We saw Keio University."),
 ]
 
@@ -81,6 +84,7 @@ def test_only_these_names_fit(replacements, context, name, expected):
         ("Quill (577-579) said that he would not.", "Quill"),
         ("Quill was ranked eighth of all albums.", "Quill"),
         ("They live in Oregon and the western US.", "Oregon"),
+        ("It is a Dutch word.", "Dutch"),
         ("Kammu began his reign.", "Kammu"),
         ("They met Saka no Tamura.", "Tamura"),
         ("Chen Bao left, and Chen never came back.", "Chen Bao"),

@@ -42,6 +42,14 @@ def answers(swapped):
         ("They fled the 1537 riots.", "year"),
         ("They signed the Treaty of 1537.", "year"),
         ("Voss (1537) agrees.", "year"),
+        ("Founded 1537 by monks.", "year"),
+        ("It dates to 1537.", "year"),
+        ("1537 saw it open.", "year"),
+        ("They cite the famous 1537 ruling.", "year"),
+        ("It is so (Voss, 1537).", "year"),
+        ("In March 1537 troops left.", "year"),
+        ("The 1537 workers' strike failed.", None),
+        ("It rose from 1500 to 1720.", None),
         ("It ended in 1500 deaths.", None),
         ("It has a population of 1500.", None),
         ("They met in room 1537.", None),
@@ -63,14 +71,40 @@ def test_an_amount_stays_while_the_years_move():
         assert new["context"].endswith(", 1500 soldiers left, and 1512 horses.")
 
 
+@pytest.mark.parametrize("count", ["about 1500 died", "1500 were killed", "they lost 1537", "they sold 1500 fish"])
+def test_a_count_without_a_plural_noun_stays_too(count):
+    for new in draw(10, "When?", f"In 1512, {count}.", "1512"):
+        assert new["context"].endswith(f", {count}.")
+
+
+@pytest.mark.parametrize("context", ["It opened at Easter 1887.", "By 1887 workers had built it.", "Done: 1887"])
+@pytest.mark.parametrize("question", ["When was it built?", "It was built when?"])
+def test_a_number_that_alone_answers_when_is_a_year(context, question):
+    assert one_swap(context, "1887", question)["swaps"][0]["type"] == "year"
+
+
+def test_a_question_uses_a_year_as_its_context_does():
+    new = one_swap("In 1994 it sold well.", "well", "How were 1994 sales?")
+    assert new["question"] == f"How were {new['context'].split()[1]} sales?" != "How were 1994 sales?"
+
+
+@pytest.mark.parametrize(("date", "expected"), [("the 1500s", {1400, 1600}), ("1200 BC", {1100, 1300})])
+def test_a_century_or_an_estimate_moves_by_a_century(date, expected):
+    assert answers(draw(2, "When?", f"It fell in {date}.", re.search(r"\d+", date)[0])) == expected
+
+
 def test_no_year_passes_a_number_that_may_be_a_year():
     assert answers(draw(11, "When?", "After Expo 2000 it closed, in 2002.", "2002")) == set(range(2001, 2013)) - {2002}
 
 
-@pytest.mark.parametrize("period", ["World War II", "the invasion"])
-def test_a_year_stays_within_a_period_that_the_text_names(period):
-    swapped = draw(6, "When?", f"It sank in 1942, during {period}.", "1942")
-    assert answers(swapped) == {1939, 1940, 1941, 1943, 1944, 1945}
+def test_a_year_stays_within_a_period_that_the_text_names():
+    swapped = draw(4, "When?", "It sank in 1944, during World War II.", "1944")
+    assert answers(swapped) == {1941, 1942, 1943, 1945}
+
+
+@pytest.mark.parametrize("period", ["Orm's reign", "the Tarn War", "the invasion of Vale", "the late 19th century"])
+def test_a_year_moves_little_beside_a_period_of_unknown_years(period):
+    assert answers(draw(6, "When?", f"It sank in 1880, in {period}.", "1880")) == set(range(1877, 1884)) - {1880}
 
 
 def test_a_recent_year_moves_less():
@@ -113,6 +147,11 @@ def test_an_amount_stays_plausible(context, answer, low, high):
         ("It has 80 rooms, twice as many as before.", "80"),
         ("Children are 0-19 years old, and adults are 20-64 years old.", "20"),
         ("It was built from 1950 to 1971, and so took 21 years.", "21"),
+        ("It spans the 20th century (1901-2000), and peaked in 1950.", "1950"),
+        ("It fell in the 1500s, in the 16th century.", "1500"),
+        ("It fell in the 1500s, by 1540.", "1500"),
+        ("It raised 1.5 billion yuan (~US$208 million).", "1.5"),
+        ("They made a midseason deal in June.", "June"),
         ("It is open 24 hours a day.", "24"),
         ("See chapter 14 for details.", "14"),
         ("It holds 330,000 m3 (270 acre feet).", "330,000"),

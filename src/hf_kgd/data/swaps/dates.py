@@ -5,7 +5,7 @@ from typing import Any
 
 import regex
 
-from .english import FUNCTION_WORDS, MONTH_NAME, MONTHS, match_case
+from .english import FUNCTION_WORDS, MONTH_NAME, MONTHS, SEASONS, match_case
 from .sample import Entity, Sample, Span, word_after, word_before
 
 _MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
@@ -24,9 +24,10 @@ _NUMBER = regex.compile(r"\b(\d\d?)(st|nd|rd|th)?\b")
 _WEEKDAY = regex.compile(rf"(?i)\b(?:{'|'.join(_WEEKDAYS)})(?=s?\b)")
 # What ties a date to its part of the year, or a weekday to its part of the week.
 _SEASON = regex.compile(
-    r"(?i)\b(?:spring|summer|autumn|winter|monsoon|harvest|solstice|equinox|snow|rainfall|temperature|climate"
+    r"(?i)\b(?:\L<seasons>|monsoon|harvest|mid-?season|solstice|equinox|snow|rainfall|temperature|climate"
     r"|(?:the|in|that) fall\b(?! of \D)|quarter of \d|(?:warm|cold|hott|cool|wett|dri)est"
-    r"|(?:end|start|beginning|half) of (?:the year|that year|\d{4})|(?:early|late|mid)[ -](?:in )?\d{4}\b)"
+    r"|(?:end|start|beginning|half) of (?:the year|that year|\d{4})|(?:early|late|mid)[ -](?:in )?\d{4}\b)",
+    seasons=SEASONS,
 )
 _FIXED_DAY = regex.compile(r"Christmas|Easter\b|Halloween|New Year|September 11|\p{Lu}\S+ (?:Day|Eve)\b")
 _PART_OF_WEEK = regex.compile(r"(?i)\b(?:week-?(?:end|day)|sabbath|worship|church|easter\b|day of the week)")

@@ -21,6 +21,7 @@ FUNCTION_WORDS, PARTICLES, UNSWAPPABLE_NAMES = map(_words, ("function_words", "p
 TITLES, MALE, FEMALE = map(_words, ("titles", "male", "female"))
 PORTABLE_HEADS, LOCAL_HEADS, CATEGORIES = map(_words, ("portable_heads", "local_heads", "categories"))
 UNITS, COUNTED, LABELS = map(_words, ("units", "counted", "labels"))
+DATING_VERBS, SEASONS, PERIOD_NOUNS = map(_words, ("dating_verbs", "seasons", "period_nouns"))
 HEADS = PORTABLE_HEADS | LOCAL_HEADS
 GIVEN_NAMES = {name: gender for gender in ("male", "female") for name in _words(f"{gender}_names")}
 PERIODS = [(regex.compile(rf"\b(?:{names})\b"), first, last) for names, (first, last) in _LISTS["periods"].items()]

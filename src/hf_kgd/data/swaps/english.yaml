@@ -102,10 +102,19 @@ labels: >-
   no, number, page, paragraph, phase, port, room, round, route, rule, season, section, stage, step, suite, table, top,
   type, version, volume
 
+# Before a number that ends its phrase, these make it a year: "founded 1887".
+dating_verbs: >-
+  adopted, built, closed, completed, elected, ended, established, founded, opened, published, released, signed, written
+seasons: spring, summer, autumn, winter
+
+# Beside a name, these name a period whose years we may not know: "Victoria's reign", "the invasion of Poland".
+period_nouns: >-
+  administration, age, campaign, crisis, dynasty, empire, era, invasion, occupation, period, presidency, project,
+  rebellion, regime, reign, revolution, rule, uprising, war, wars
 # A year keeps its place before, within or after a period that the text names.
 periods:
-  World War I|World War One|First World War|Great War|WWI|WW1|invasion|invaded: [1914, 1918]
-  World War II|World War Two|Second World War|WWII|WW2|Holocaust|invasion|invaded: [1939, 1945]
+  World War I|World War One|First World War|Great War|WWI|WW1: [1914, 1918]
+  World War II|World War Two|Second World War|WWII|WW2|Holocaust: [1939, 1945]
   Nazis?|Third Reich|Hitler: [1920, 1945]
   Great Depression|New Deal: [1929, 1939]
   Cold War: [1947, 1991]

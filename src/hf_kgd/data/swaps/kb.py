@@ -8,7 +8,7 @@ import regex
 
 from ...models.deeptype.knowledge_base import INSTANCE_OF, KnowledgeBase
 from .english import FUNCTION_WORDS, WORD
-from .name_kinds import non_person_names
+from .name_kinds import non_person_names, own_names
 from .names import ORGANISATION, Mention, Name
 from .people import person
 from .places import PLACES
@@ -16,6 +16,7 @@ from .places import PLACES
 MIN_SHARE = 0.7  # of a name's links that must go to entities of one type
 MAX_INSTANCES = 500  # of a type, to draw from: the most linked, whose names read as what they are
 
+_ENCYCLOPAEDIA = 10_000  # entities. A smaller knowledge base is taken to be the user's own.
 _MAX_WORDS = 6
 _PEOPLE = {"person", "human", "q5"}
 # With this many instances, these classes mix airlines with film studios, and say no more than a NER model does.
@@ -34,22 +35,26 @@ _QUALIFIER = regex.compile(r" \(.*|, .*")
 _INSTANCES = """
     WITH roots AS (SELECT id, name FROM entities WHERE name IN (SELECT value FROM json_each(?))),
     ranked AS (
-        SELECT parent, coalesce(title, name) AS text,
+        SELECT parent, coalesce(title, name) AS text, anchors.added,
             row_number() OVER (PARTITION BY parent ORDER BY count DESC, child) AS position
         FROM edges JOIN entities ON id = child
         LEFT JOIN anchors ON anchor = lower(coalesce(title, name)) AND entity = child
         WHERE relation = ? AND parent IN (SELECT id FROM roots)
     )
-    SELECT name, text FROM ranked JOIN roots ON id = parent WHERE position <= CAST(? AS INTEGER)
+    SELECT name, text, added FROM ranked JOIN roots ON id = parent WHERE position <= CAST(? AS INTEGER)
     ORDER BY parent, position
 """
 
 
 class _Instances(KnowledgeBase):
-    def instances(self, roots: list[str]) -> list[tuple[str, str]]:
-        """Each class with the titles of its own instances. Edges have no index by parent, so this is a scan."""
+    def instances(self, roots: list[str]) -> list[tuple[str, str, int | None]]:
+        """Each class with an instance's title, and whether a user added it. A scan: edges have no index by parent."""
         with self._reading():
             return self._rows(_INSTANCES, json.dumps(roots), INSTANCE_OF, str(MAX_INSTANCES))
+
+    def is_small(self) -> bool:
+        with self._reading():
+            return not self._rows("SELECT 1 FROM entities LIMIT 1 OFFSET CAST(? AS INTEGER)", str(_ENCYCLOPAEDIA - 1))
 
 
 class KnowledgeBaseFinder:
@@ -57,6 +62,7 @@ class KnowledgeBaseFinder:
 
     def __init__(self, path: str | Path) -> None:
         self._kb = _Instances(path)
+        self._is_all_own = self._kb.is_small()
         self._ancestors: dict[str, set[str]] = {}
         self._types: dict[str, str] = {}
 
@@ -72,17 +78,20 @@ class KnowledgeBaseFinder:
                 size = max((size for size, phrase in enumerate(phrases, 1) if anchors[phrase].links), default=0)
                 if size and (phrase := phrases[size - 1]).lower() not in common and (root := self._class_of(phrase)):
                     is_person, is_local = self._is_under(root, _PEOPLE), self._is_under(root, _LOCAL)
-                    if is_person or phrase in PLACES or anchors[phrase].added or self._is_title(phrase):
-                        mentions.append(Mention(start, start + len(phrase), self._type(root), is_person, is_local))
+                    is_own = self._is_all_own or anchors[phrase].added
+                    if is_own or is_person or phrase in PLACES or self._is_title(phrase):
+                        type_ = root if is_own else self._type(root)
+                        mentions.append(Mention(start, start + len(phrase), type_, is_person, is_local, is_own))
                 first += size or 1
         return mentions
 
     def more_names(self, types: list[str]) -> Iterator[Name]:
         of_people = {root for root in types if self._is_under(root, _PEOPLE)}
-        for root, title in self._kb.instances(types) if types else ():
+        for root, title, added in self._kb.instances(types) if types else ():
             text = _QUALIFIER.sub("", title)
             if root not in of_people:
-                yield from non_person_names(text, root, article=" of " in text)
+                names = own_names if self._is_all_own or added else non_person_names
+                yield from names(text, root, " of " in text)
             elif name := person(text, root):
                 yield name
 

@@ -32,21 +32,23 @@ def swappable_names(context: str, mentions: Sequence[Mention], common_words: Con
     genders = genders_by_word(context, mentions)
     names: list[Name] = []
     short_forms: set[str] = set()
-    for text, own in sorted(by_text.items(), key=lambda item: -len(item[0])):
-        first = own[0]
-        is_whole = any(stands_alone(context, start, end, (), first.is_person) for start, end, *_ in own)
-        if not is_whole or len({mention.type for mention in own}) > 1 or text in short_forms:
+    for text, uses in sorted(by_text.items(), key=lambda item: -len(item[0])):
+        first = uses[0]
+        is_whole = any(stands_alone(context, start, end, (), first.is_person) for start, end, *_ in uses)
+        if not is_whole or len({mention.type for mention in uses}) > 1 or text in short_forms:
             continue
         if text.lower() in UNSWAPPABLE_NAMES or (text.lower() in common_words and text not in PLACES):
             continue
         if not first.is_person:
-            found = non_person_names(
-                text, first.type, _takes_article(context, own), common_words, _category(context, own)
-            )
+            article = _takes_article(context, uses)
+            if first.is_own:
+                found = own_names(text, first.type, article)
+            else:
+                found = non_person_names(text, first.type, article, common_words, _category(context, uses))
             names += [name if _has_head(name) else name._replace(is_local=first.is_local) for name in found]
         elif (name := person(text, first.type)) and not short_forms.issuperset(name.parts):
             votes = {gender for part in name.parts for gender in genders.get(part, ())}
-            if all(word_before(context, mention.start).lower() != "the" for mention in own):  # "the Hongwu Emperor"
+            if all(word_before(context, mention.start).lower() != "the" for mention in uses):  # "the Hongwu Emperor"
                 names.append(name._replace(gender=name.gender or (votes.pop() if len(votes) == 1 else "")))
             short_forms.update(name.parts)
     return names
@@ -55,6 +57,20 @@ def swappable_names(context: str, mentions: Sequence[Mention], common_words: Con
 def known_place(text: str) -> Name:
     place = PLACES[text]
     return Name(text, Kind(place.type, (SLOT,), place.form), (text,))
+
+
+def own_names(text: str, type_: str, article: bool | None) -> Iterator[Name]:
+    """The ways to swap a user's own entity that is not a person. Any other name of its class can replace it."""
+    place = PLACES.get(text)
+    if place and place.is_adjective:
+        yield known_place(text)
+        return
+    if place:
+        article = place.form == "the"
+    else:
+        yield from (name._replace(is_own=True) for name in non_person_names(text, type_, article) if _has_head(name))
+    if article is not None and (place or _is_one_name(text)):
+        yield Name(text, Kind(type_, (SLOT,), _grammar(text, article)), (text,), is_own=True)
 
 
 def non_person_names(
@@ -71,11 +87,7 @@ def non_person_names(
             yield known_place(text)
         return
     words = text.split(" ")
-    if len(words) > _MAX_WORDS or not all(map(_NAME_WORD.fullmatch, words)) or words[0].lower() in FUNCTION_WORDS:
-        return
-    if KNOWN_PLACE.search(text):  # In "Bank of England", "England" is another entity.
-        return
-    if "and" in words and is_coarse:  # A NER model often joins two names.
+    if not _is_one_name(text) or ("and" in words and is_coarse):  # A NER model often joins two names.
         return
     runs = [(stays, list(run)) for stays, run in groupby(words, lambda word: word.lower() in HEADS or word.islower())]
     parts = tuple(" ".join(run) for stays, run in runs if not stays)
@@ -85,13 +97,20 @@ def non_person_names(
         is_local = "of" in words or not heads.isdisjoint(LOCAL_HEADS)
         yield Name(text, Kind(type_, frame, "the" if article and is_coarse else ""), parts, None, is_local)
     elif parts and not heads and article is not None and (category or not is_coarse):
-        forms = {
-            "the": article,
-            "plural": article and text.endswith("s"),
-            "acronym": text.isupper(),
-            category: is_coarse,
-        }
-        yield Name(text, Kind(type_, (SLOT,), " ".join(form for form, holds in forms.items() if holds)), (text,))
+        form = _grammar(text, article) + (f" {category}" if is_coarse else "")
+        yield Name(text, Kind(type_, (SLOT,), form.strip()), (text,))
+
+
+def _is_one_name(text: str) -> bool:
+    words = text.split(" ")
+    if len(words) > _MAX_WORDS or not all(map(_NAME_WORD.fullmatch, words)) or words[0].lower() in FUNCTION_WORDS:
+        return False
+    return not KNOWN_PLACE.search(text)  # In "Bank of England", "England" is another entity.
+
+
+def _grammar(text: str, article: bool) -> str:
+    forms = {"the": article, "plural": article and text.endswith("s"), "acronym": text.isupper()}
+    return " ".join(form for form, holds in forms.items() if holds)
 
 
 def _has_head(name: Name) -> bool:

@@ -24,6 +24,7 @@ class Mention(NamedTuple):
     type: str
     is_person: bool
     is_local: bool = False  # a place, or something that belongs to one, as a battle or a political party does
+    is_own: bool = False  # a user's own entity, whose class says all that its replacement needs
 
 
 class Kind(NamedTuple):
@@ -40,6 +41,7 @@ class Name(NamedTuple):
     parts: tuple[str, ...]  # Each is also a short form, as "Lovelace" is of "Ada Lovelace".
     gender: str | None = None  # of a person: "male", "female" or ""
     is_local: bool = False
+    is_own: bool = False
 
     @property
     def is_person(self) -> bool:

@@ -23,6 +23,10 @@ class Place(NamedTuple):
     aliases: tuple[str, ...]  # all its names and adjectives
     is_usual: bool = True  # as "Iran" is, and "Persia" is not
 
+    @property
+    def is_adjective(self) -> bool:
+        return self.level not in (self.type, CITY)
+
 
 def _region(line: str, level: str, area: str | None) -> Iterator[tuple[str, Place]]:
     names, adjectives = ([*filter(None, side.strip().split(", "))] for side in line.split(":"))

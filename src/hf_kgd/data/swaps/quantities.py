@@ -26,14 +26,14 @@ _CODE_BEFORE = regex.compile(
 )
 _CODE_AFTER = regex.compile(r"[\p{Latin}/\]\xb0\u2032\u2044]|[.,:]\d|\s?(?:[ap]\.?m\b|[AP]M\b|o'clock)|\s\d")
 _PERCENT = regex.compile(r"(?:(?:[-\u2013]| to | and )[\d.]+)? ?(?:%|per ?cent)")
-_SCALE = regex.compile(r" (thousand|million|billion)")
 _SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
+_SCALE = regex.compile(rf" ({'|'.join(_SCALES)})")
 _AGE = regex.compile(r"(?i)(?<=\bage[ds]? (?:of )?)|\w+[ -]years?[ -](?:old|of age)")
 # "5 miles (8 km)", "one in four (25%)": the same amount twice, which two independent draws would make inconsistent.
 _RESTATED = regex.compile(
     rf"(?:{_NUMBER.pattern})(?:(?: ?[-\u2013] ?| (?:to|and|in|by) )(?:{_NUMBER.pattern}))?"
     r"(?:[^\s\d()]{0,12}(?:\s[^\s\d(),.;]{1,15}[23]?){0,3}"
-    r"\s\((?:[a-z]+\.? ){0,2}[^\s\d()]{0,3}(?!(?:1\d|20)\d\d\b)\d[^()]{0,80}"
+    r"\s\((?:[a-z]+\.? ){0,2}[^\s\d()]{0,5}(?!(?:1\d|20)\d\d\b)\d[^()]{0,80}"
     r"|[^\s\d()]{0,12}(?:\s[^\s\d(),.;]{1,15}){1,2},? or (?:about |roughly )?\W?\d[\d,.]*)"
 )
 # The number is fixed by definition, or is a score, or the size of a computer's word.
@@ -158,16 +158,16 @@ def _steps(sample: Sample, found: Sequence[Any], numbers: Sequence[Any]) -> tupl
     # All these limits are exclusive.
     lows = [min(value / ratio, value - 2 * unit), magnitude - unit]
     highs = [max(value * ratio, value + 2 * unit), magnitude * 10]
-    is_near = [
+    nearby = [
         other
         for other in numbers
         if other.start() >= sample.question_start or any(abs(other.start() - own.start()) <= _NEAR for own in found)
     ]
-    for other in {_value(match) for match in is_near} - {value}:  # Halfway, as it may be swapped towards us.
+    for other in {_value(match) for match in nearby} - {value}:  # Halfway, as it may be swapped towards us.
         (lows if other < value else highs).append((value + other) / 2)
     if any(map(_is_percentage, found)):
         (lows if value > 50 else highs).append(Decimal(50) + (value == 50))  # A majority stays one.
-        shares = {_value(match) for match in is_near if _is_percentage(match)} | {value}
+        shares = {_value(match) for match in nearby if _is_percentage(match)} | {value}
         highs.append(
             value + (100 - sum(shares)) / len(shares) if sum(shares) <= 100 else max(value + unit, Decimal(100))
         )

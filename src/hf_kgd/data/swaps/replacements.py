@@ -22,7 +22,7 @@ class Replacements:
 
     def add(self, names: Iterable[Name]) -> None:
         for name in names:
-            if name.text in PLACES and not PLACES[name.text].is_usual:
+            if name.text in PLACES and not (PLACES[name.text].is_usual or name.is_own):
                 continue
             for short in short_forms(name, self._common_words):
                 self._add(short, True)
@@ -40,7 +40,7 @@ class Replacements:
             return None if setting.holds_person(name) else self._people(name, setting)
         if setting.holds_in_place(name):
             return None
-        if name.text in PLACES and not setting.names_only(name):
+        if name.text in PLACES and not name.is_own and not setting.names_only(name):
             return _any_of([known_place(text) for text in neighbours(name.text)])
         return _any_of(self._names.get((name.kind, None, True), []))
 

@@ -88,9 +88,14 @@ class Setting:
     def holds_in_place(self, name: Name) -> bool:
         """Whether other names in the row say where this one is, or lie within it."""
         others, known = self._other_places(name), PLACES.get(name.text)
+        if name.is_own:  # Only an address holds it: "Tarn, Peru".
+            addresses = (text for other in others for text in (f"{name.text}, {other}", f"{other}, {name.text}"))
+            return name.is_local and any(address in self._text for address in addresses)
         if known is None:
             return name.is_local and (bool(others) or self.is_remote)
         if self.is_remote or (known.level == COUNTRY and self._is_historical):
+            return True
+        if known.level == COUNTRY and known.is_adjective and _ABOUT_WORDS.search(self._text):  # "the French word"
             return True
         if self.names_only(name):
             return False
@@ -101,9 +106,7 @@ class Setting:
             counties = [other for other in others if other not in PLACES]
             is_address = any(f"{name.text}, {county}" in self._text for county in counties)
             return STATE in levels or is_address or len(counties) > _MAX_UNLISTED or "capital" in self._sample.words
-        if known.level == CONTINENT or not levels <= {COUNTRY, CONTINENT, known.level}:
-            return True
-        return known.type != known.level and bool(_ABOUT_WORDS.search(self._text))  # "the French word"
+        return known.level == CONTINENT or not levels <= {COUNTRY, CONTINENT, known.level}
 
     def _other_places(self, name: Name) -> set[str]:
         return {place for place in self._places if place not in name.text}
