@@ -1,6 +1,6 @@
 """Swap some paragraphs of a SQuAD file, count the questions that can be swapped, and print rows to read.
 
-python benchmarks/type_swaps_sample.py DATA/qa/squad-train.json.gz [--kb wiki.kb] [--paragraphs 310 420]
+python benchmarks/type_swaps_sample.py DATA/qa/squad-train.json.gz [--kb wiki.kb] [--paragraphs 5000 5130]
 
 It uses only `TypeSwaps`, so it draws from an earlier release too. type_swaps_labels.yaml has the verdicts on its rows.
 """
@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("squad")
     parser.add_argument("--kb")
     parser.add_argument(
-        "--paragraphs", type=int, nargs=2, default=(310, 420), help="a slice of the shuffled paragraphs"
+        "--paragraphs", type=int, nargs=2, default=(5000, 5130), help="a slice of the shuffled paragraphs"
     )
     parser.add_argument("--sample", type=int, default=100)
     args = parser.parse_args()
