@@ -168,9 +168,8 @@ def _steps(sample: Sample, found: Sequence[Any], numbers: Sequence[Any]) -> tupl
     if any(map(_is_percentage, found)):
         (lows if value > 50 else highs).append(Decimal(50) + (value == 50))  # A majority stays one.
         shares = {_value(match) for match in nearby if _is_percentage(match)} | {value}
-        highs.append(
-            value + (100 - sum(shares)) / len(shares) if sum(shares) <= 100 else max(value + unit, Decimal(100))
-        )
+        spare = 100 - sum(shares, Decimal(0))
+        highs.append(value + spare / len(shares) if spare >= 0 else max(value + unit, Decimal(100)))
     steps = range(int(max(lows) // unit) + 1, int((min(highs) / unit).to_integral_value("ROUND_CEILING")))
     return (steps, unit) if steps else None
 
