@@ -113,3 +113,57 @@ def test_damage_deep_in_the_file_is_one_line(tmp_path):
         file.write(b"\xff" * size)
     with pytest.raises(InputError, match=r"a\.kb is damaged"):
         add(path, "Acme,,dbo:City,\n")
+
+
+OWN = "entity,types,parent,examples\n"
+
+
+@pytest.mark.parametrize("header", ["entity,types\n", "Entity;Type\n"])
+def test_aliases_may_be_left_out(kb, header):
+    add(kb.path, f"Acme{header[6]}company\n", header)
+    assert candidates(kb, "acme") == [("Acme", 1)] and kb.parents(["Acme"]) == {"Acme": [Type("dbo:Company")]}
+
+
+def test_an_own_type_takes_its_parent_from_any_row_and_from_later_tables(kb):
+    add(kb.path, "Acme,Customer,,\nGlobex,key account,customer,\nInitech,customer,company,\n", OWN)
+    assert all(Type("dbo:Organisation") in types for types in kb.types(["Acme", "Globex"]).values())
+    assert kb.own_types(["Acme", "Globex", "Jaguar"]) == {"Acme": ["customer"], "Globex": ["key account"], "Jaguar": []}
+    add(kb.path, "Hooli,customer\n", "entity,types\n")
+    add(kb.path, "Acme,customer,city,\n", OWN)
+    assert Type("dbo:City") in (types := kb.types(["Hooli"])["Hooli"]) and Type("dbo:Company") not in types
+
+
+def test_a_known_name_is_an_own_type_only_under_another_parent(tmp_path):
+    add(tmp_path / "a.kb", "A,bank,company,\nB,lake,programming language,\nC,,software,\n", OWN)
+    with KnowledgeBase(tmp_path / "a.kb") as kb:
+        assert kb.parents("ABC") == {"A": [Type("dbo:Bank")], "B": [Type("own:lake")], "C": [Type("dbo:Software")]}
+        assert Type("dbo:ProgrammingLanguage") in kb.types("B")["B"]
+
+
+def test_the_members_of_an_own_type_share_their_examples(kb):
+    assert not kb.has_examples()
+    rows = "Acme (UK),customer,,We billed ACME; it paid.|Call [Hooli] or [Vandelay].\nGlobex,customer,,\nC,city,,\n"
+    for _ in range(2):
+        add(kb.path, rows, OWN)
+    found = kb.examples(["Acme (UK)", "Globex", "C"])
+    names = {entity: sorted(text[start:end] for text, start, end in own) for entity, own in found.items()}
+    assert names == {entity: ["ACME", "Hooli", "Vandelay"] for entity in ("Acme (UK)", "Globex")}
+    add(kb.path, "Acme (UK),customer,,Acme left.\n", OWN)
+    assert kb.examples(["Globex"]) == {"Globex": (("Acme left.", 0, 4),)}
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("B,gadget,,", '\'gadget\' is not a type.*"parent".*"examples"'),
+        ("B,gadget,compny,", "the parent 'compny' .*dbo:Company"),
+        ("B,gadget,gadget,", "its own parent"),
+        ("B,tool,city,", "another parent"),
+        ("B,tool,,Nobody is named.", "none of the entity's names"),
+    ],
+)
+def test_a_bad_own_type_changes_nothing(kb, row, message):
+    old = kb.path.read_bytes()
+    with pytest.raises(InputError, match=f"new.csv, row 3: .*{message}"):
+        add(kb.path, f"A,tool,company,A works.\n{row}\n", OWN)
+    assert kb.path.read_bytes() == old

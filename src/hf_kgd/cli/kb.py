@@ -35,7 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "entities",
         metavar="ENTITIES.csv",
         type=Path,
-        help="with the columns entity, aliases, types and, optionally, count; | separates several aliases or types",
+        help="with the columns entity and types, and optionally aliases, count, and the parent or examples that define "
+        "a type of your own; | separates several items in a cell",
     )
 
     types.set_defaults(action=_types)

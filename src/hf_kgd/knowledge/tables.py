@@ -3,7 +3,7 @@
 import csv
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -27,16 +27,19 @@ def read_table(
     optional: Sequence[str] = (),
     unquoted_tsv: bool = False,
     lines: Iterator[str] | None = None,
+    other_spellings: Mapping[str, str] | None = None,
 ) -> Iterator[tuple[str, list[str]]]:
     """Each row's place, and its cells in the order of `columns`. The header may lack the `optional` ones.
 
     With `unquoted_tsv`, a tab-separated file has no quoting, so a name may start with a quotation mark.
-    `lines` are the file's, where the caller has decoded them.
+    `lines` are the file's, where the caller has decoded them. `other_spellings` map headings to `columns`.
     """
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f'{path} is a workbook. Save its sheet as "CSV UTF-8", and name that file.')
     lines = read_lines(path) if lines is None else lines
-    above, header_line, separator, header = _header(path, lines, [name for name in columns if name not in optional])
+    required, spellings = [name for name in columns if name not in optional], other_spellings or {}
+    above, header_line, separator, written = _header(path, lines, required, spellings)
+    header = _respelled(written, spellings)
     if repeated := [name for name in columns if header.count(name) > 1]:
         raise InputError(f'{path}, row {above}: two columns are called "{repeated[0]}". Keep one.')
     if others := [name for name in header if name and name not in columns]:
@@ -57,7 +60,7 @@ def read_table(
         for raw in reader:
             place, start = f"{path}, row {start}", above + reader.line_num + 1
             cells = [cell.replace("\xa0", " ").strip() for cell in raw]  # Pasted names hold no-break spaces.
-            if not any(cells) or [cell.casefold() for cell in cells] == header:  # Joined files repeat their header.
+            if not any(cells) or [cell.casefold() for cell in cells] == written:  # Joined files repeat their header.
                 continue
             if cells == ["```"]:  # It closes a table that was pasted from Markdown.
                 continue
@@ -94,11 +97,17 @@ def parse_count(cell: str, place: str) -> int:
     return count
 
 
-def _header(path: Path, lines: Iterator[str], required: list[str]) -> tuple[int, str, str, list[str]]:
+def _respelled(header: list[str], spellings: Mapping[str, str]) -> list[str]:
+    return [spellings[name] if name in spellings and spellings[name] not in header else name for name in header]
+
+
+def _header(
+    path: Path, lines: Iterator[str], required: list[str], spellings: Mapping[str, str]
+) -> tuple[int, str, str, list[str]]:
     """The first line that names the required columns: its number, its text, its separator and its names."""
     for number, line in enumerate(islice(lines, _MAX_HEADER_LINE), 1):
         for separator in _SEPARATORS:
             names = [name.strip().strip('"').strip().casefold() for name in line.split(separator)]
-            if {*required} <= {*names}:
+            if {*required} <= {*_respelled(names, spellings)}:
                 return number, line, separator, names
     raise InputError(f"{path} has no header with the columns {', '.join(required)}. Put one in its first row.")

@@ -16,10 +16,15 @@ from ..models.deeptype.knowledge_base import (
     normalize_anchor,
 )
 
+_EXAMPLES = """
+    CREATE TABLE IF NOT EXISTS examples (
+        entity INTEGER, text TEXT, start INTEGER, end INTEGER NOT NULL, PRIMARY KEY (entity, text, start)
+    ) WITHOUT ROWID
+"""
 # `added` marks what came from `kb add`.
 _SCHEMA = f"""
     PRAGMA application_id = {APPLICATION_ID};
-    PRAGMA user_version = {FORMAT_VERSION};
+    PRAGMA user_version = 1;
     CREATE TABLE entities (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, title TEXT);
     CREATE TABLE anchors (
         anchor TEXT, entity INTEGER, count INTEGER NOT NULL, added INTEGER NOT NULL, PRIMARY KEY (anchor, entity)
@@ -75,6 +80,12 @@ def write_knowledge_base(
         database.executemany("INSERT INTO new_anchors VALUES (?, ?, ?)", normalized)
         database.executescript(_FILL)
         return size_of(database)
+
+
+def add_examples_table(database: sqlite3.Connection) -> None:
+    """Only this makes a file format 2. Until then, earlier releases and their checkpoints' own code can open it."""
+    database.execute(_EXAMPLES)
+    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def size_of(database: sqlite3.Connection) -> Size:

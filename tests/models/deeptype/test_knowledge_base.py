@@ -108,9 +108,9 @@ def test_other_files_are_refused_by_name(tmp_path):
     (tmp_path / "empty").touch()
     (tmp_path / "cut").write_bytes(jaguars(tmp_path / "newer").read_bytes()[:9000])
     with closing(sqlite3.connect(tmp_path / "newer")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     causes = {"none": "no such file", "text": "not a database", "empty": "not a knowledge", "cut": "malformed"}
-    for name, cause in (causes | {"newer": "has format 2"}).items():
+    for name, cause in (causes | {"newer": "has format 3"}).items():
         with pytest.raises(KnowledgeBaseError, match=f"{name}.*{cause}"):
             KnowledgeBase(tmp_path / name)
     assert not (tmp_path / "none").exists()

@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 APPLICATION_ID = 0x6B676462  # "kgdb", in the file's header
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Format 1 lacks the table of examples.
 INSTANCE_OF = "instance_of"
 SUBCLASS_OF = "subclass_of"
+OWN_TYPE_PREFIX = "own:"  # of the classes that users name in `kb add`
+MAX_EXAMPLES = 32
 
 # Soft hyphens, zero-width spaces and marks of direction come along with pasted text. The joiners change a spelling.
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -26,6 +28,12 @@ _NEXT_ANCHOR = "SELECT anchor FROM anchors WHERE anchor > ? ORDER BY anchor LIMI
 _PARENTS = """
     SELECT relation, above.name FROM entities below JOIN edges ON child = below.id
     JOIN entities above ON above.id = parent WHERE below.name = ?
+"""
+_EXAMPLES_OF_ENTITY = "SELECT text, start, end FROM examples JOIN entities ON id = entity WHERE name = ?"
+# CROSS JOIN starts from the few examples, and not from all edges.
+_EXAMPLES_OF_CLASS = f"""
+    SELECT text, start, end FROM examples CROSS JOIN edges ON child = entity
+    WHERE parent = (SELECT id FROM entities WHERE name = ?) LIMIT {MAX_EXAMPLES}
 """
 
 
@@ -51,6 +59,14 @@ class Type(NamedTuple):
 
     root: str
     relation: str = INSTANCE_OF
+
+
+class ExampleSentence(NamedTuple):
+    """A user's sentence, and where it mentions an entity."""
+
+    text: str
+    start: int
+    end: int
 
 
 def normalize_anchor(text: str) -> str:
@@ -143,6 +159,37 @@ class KnowledgeBase:
         shared = {steps: frozenset().union(*(reached[step] for step in steps)) for steps in {*first_steps.values()}}
         return {entity: shared[steps] for entity, steps in first_steps.items()}
 
+    def added(self, entities: Iterable[str]) -> set[str]:
+        """Those that have a type from `kb add`."""
+        query = "SELECT 1 FROM entities JOIN edges ON child = id WHERE name = ? AND added LIMIT 1"
+        with self._reading():
+            return {entity for entity in {*entities} if self._rows(query, entity)}
+
+    def own_types(self, entities: Iterable[str]) -> dict[str, list[str]]:
+        """The names of the types that a user made up and gave to each entity."""
+        return {
+            entity: [root.removeprefix(OWN_TYPE_PREFIX) for root, _ in steps if root.startswith(OWN_TYPE_PREFIX)]
+            for entity, steps in self.parents(entities).items()
+        }
+
+    def has_examples(self) -> bool:
+        with self._reading():
+            return self._rows("PRAGMA user_version") != [(1,)] and bool(self._rows("SELECT 1 FROM examples LIMIT 1"))
+
+    def examples(self, entities: Iterable[str]) -> dict[str, tuple[ExampleSentence, ...]]:
+        """For the entities that have any: their own examples, then those of the other members of their own types."""
+        if not self.has_examples():
+            return {}
+        found = {}
+        for entity, types in self.types(entities).items():
+            with self._reading():
+                rows = self._rows(_EXAMPLES_OF_ENTITY, entity)
+                for root in sorted({root for root, _ in types if root.startswith(OWN_TYPE_PREFIX)}):
+                    rows += self._rows(_EXAMPLES_OF_CLASS, root)
+            if rows:
+                found[entity] = tuple(map(ExampleSentence._make, dict.fromkeys(rows)))[:MAX_EXAMPLES]
+        return found
+
     def classes(self) -> dict[str, str]:
         """Every id that an edge points to or that is a subclass, with its readable name."""
         with self._reading():
@@ -178,9 +225,9 @@ class KnowledgeBase:
             [(application,)], [(version,)] = self._rows("PRAGMA application_id"), self._rows("PRAGMA user_version")
         if application != APPLICATION_ID:
             raise KnowledgeBaseError(f"{self.path} is not a knowledge base. Make one with `hf-kgd kb build`.")
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= FORMAT_VERSION:
             raise KnowledgeBaseError(
-                f"{self.path} has format {version}, and this code reads {FORMAT_VERSION}. "
+                f"{self.path} has format {version}, and this code reads up to {FORMAT_VERSION}. "
                 "Build it again, or update hf-kgd."
             )
 
