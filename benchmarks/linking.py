@@ -53,10 +53,11 @@ def main() -> None:
     parser.add_argument("--model", default="linker")
     parser.add_argument("--sets", nargs="*", default=["aida-b-typed", "aida-b-all", "wiki-test"], metavar="NAME")
     parser.add_argument("--limit", type=int, help="rows of each set")
+    parser.add_argument("--no-decline", action="store_true", help="always pick a candidate")
     args = parser.parse_args()
 
     print("| Data | Mentions | Accuracy | Prior | Type oracle |\n|---|---|---|---|---|")
-    pipe = hf_kgd.load(args.model, kb=args.kb)
+    pipe = hf_kgd.load(args.model, kb=args.kb, decline=not args.no_decline)
     for name in args.sets:
         rows = [*read_linked_text(args.data / "linking" / f"{name}.jsonl.gz", limit=args.limit)]
         report(name, pipe, rows)

@@ -22,6 +22,7 @@ informal_rate: 0.25
 name_trust: 0.7
 ranking_loss_weight: 6.0
 temperature: 2.0  # The three axes repeat each other's evidence.
+decline: true  # The preset's own head is then trained anew, with more sentences, by linker-decline.yaml.
 
 learning_rate: 8.0e-4
 head_learning_rate: 3.0e-3

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from hf_kgd import DeepTypeModel, DeepTypePipeline, DeepTypeProcessor, DeepTypeTrainer, DeepTypeTrainingArguments
+from hf_kgd import DeepTypeModel, DeepTypePipeline, DeepTypeProcessor, DeepTypeTrainer, DeepTypeTrainingArguments, load
 from hf_kgd.knowledge.writing import write_knowledge_base
 
 CLASSIFIERS = ["bilstm", "encoder"]
@@ -89,6 +89,20 @@ def _trained(classifier: str, base: Path) -> DeepTypePipeline:
     model, processor = make_parts(classifier, folder)
     make_trainer(model, processor, folder, informal_rate=0.4, max_steps=120).train()
     return DeepTypePipeline(model=model, processor=processor, device="cpu")
+
+
+@cache
+def _declining(base: Path) -> DeepTypePipeline:
+    (folder := base / "declining").mkdir()
+    _trained("encoder", base).save_pretrained(folder / "start")
+    pipe = load(folder / "start", device="cpu")
+    make_trainer(pipe.model, pipe.processor, folder, decline_only=True).train()
+    return pipe
+
+
+def declining(tmp_path_factory) -> DeepTypePipeline:
+    """The trained encoder with a decline head. Tests must not change it either."""
+    return _declining(tmp_path_factory.getbasetemp())
 
 
 def trained(classifier: str, tmp_path_factory) -> DeepTypePipeline:

@@ -1,5 +1,5 @@
 import pytest
-from tiny_deeptype import trained
+from tiny_deeptype import declining, trained
 
 from hf_kgd.assistant.understanding.thread import Thread
 from hf_kgd.knowledge.writing import write_knowledge_base
@@ -36,3 +36,15 @@ def test_a_line_is_reworded_with_the_documents_alias(about, linker, tmp_path):
     entities, line = about(CATS, kb=kb, linker=linker)._entities, "she drives a new Cobra to work"
     assert entities.rewordings(line, entities.in_line(line, Thread())) == ["she drives a new Jaguar to work"]
     assert linker.processor.knowledge_base is own
+
+
+def test_a_declined_name_is_neither_listed_nor_reworded(about, tmp_path, tmp_path_factory):
+    linker, kb, line = declining(tmp_path_factory), tmp_path / ".cars.kb", "a wild Cobra hunts at night"
+    edges = [("Jaguar (Car)", "instance_of", "Car"), ("Car", "subclass_of", "Artefact")]
+    write_knowledge_base(kb, anchors=[(name, "Jaguar (Car)", 5) for name in ("Jaguar", "Cobra")], edges=edges)
+    assistant = about(CATS, kb=kb, linker=linker)
+    assert assistant._entities.in_line(line, Thread()) == []
+    assert "jungle" in (reply := assistant.reply("the hungry Jaguar hunts in the jungle"))["response"]
+    assert reply["entities"] == []
+    always = type(linker)(model=linker.model, processor=linker.processor, device="cpu", decline=False)
+    assert len(about(CATS, kb=kb, linker=always)._entities.in_line(line, Thread())) == 1

@@ -34,7 +34,7 @@ def folder(tmp_path_factory, gnr_parts):
     """A tiny reader and a tiny linker, each as a checkpoint and as an ONNX folder."""
     folder = tmp_path_factory.mktemp("onnx")
     tiny_gnr.make_pipeline("transformer", gnr_parts).save_pretrained(folder / "gnr")
-    for part in tiny_deeptype.make_parts("encoder", folder, mention_threshold=0.0):
+    for part in tiny_deeptype.make_parts("encoder", folder, mention_threshold=0.0, decline_size=8):
         part.save_pretrained(folder / "deeptype")
     for name, preset in ("gnr", "qa"), ("deeptype", "linker"):
         (folder / name / "README.md").write_text(preset_card(preset).text(name), encoding="utf-8")

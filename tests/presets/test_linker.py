@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,9 @@ def test_the_preset_is_small_and_has_its_recipes_settings():
     recipe = yaml.safe_load((RECIPES / "linker.yaml").read_text())
     assert recipe["encoder"] == manifest["parts"]["encoder"]
     assert recipe["window_tokens"] == manifest["processor"]["window_tokens"]
+    assert (
+        yaml.safe_load((RECIPES / "linker-decline.yaml").read_text())["none_prior"] == manifest["config"]["none_prior"]
+    )
     assert (PRESET / "classifier/adapter_model.safetensors").stat().st_size < 9e6
 
 
@@ -64,3 +68,26 @@ def test_a_users_own_entities_link_without_training(tmp_path):
     texts = ["Kestrel sent us the invoice for March.", "A kestrel hovered over the field, hunting mice."]
     linked = hf_kgd.load("linker", kb=tmp_path / "ours.kb")(texts)
     assert [[result["entity"] for result in results] for results in linked] == [["Kestrel Ltd"], ["Kestrel (bird)"]]
+
+
+def test_no_name_of_the_pairs_is_trained_on_or_is_in_both_splits():
+    def names(*files):
+        return {name.lower() for file in files for name in re.findall(r"\[([^]|]+)", file.read_text())}
+
+    test, validation = (names(RECIPES.parent / f"benchmarks/linking_pairs/{s}.txt") for s in ("test", "validation"))
+    assert len(test) == 100 and not test & validation and not (test | validation) & names(*PRESET.glob("*.txt"))
+
+
+@pytest.mark.hub
+def test_other_senses_of_a_users_own_names_are_declined(tmp_path):
+    table = """entity,types,parent,examples
+        Nimbus,tool,software,
+        Java,programming language,,
+        Mercury,customer,,We sent [Acme] a quote.|[Globex] has renewed its contract.|Our contact at [Hooli] has left."""
+    (tmp_path / "ours.csv").write_text(table)
+    add_entities(tmp_path / "ours.kb", tmp_path / "ours.csv")
+    link = hf_kgd.load("linker", kb=tmp_path / "ours.kb")
+    meant = ["We upgraded Nimbus last night.", "The server is written in Java.", "Mercury has not paid our invoice."]
+    others = ["A nimbus cloud hung over the hills.", "We flew to the island of Java.", "Mercury orbits the Sun."]
+    found = [result["entity"] for results in link(meant + others, mention_threshold=0) for result in results]
+    assert found == ["Nimbus", "Java", "Mercury", None, None, None]

@@ -43,7 +43,8 @@ def load_linker(linker: Any, kb: AnyPath | KnowledgeBase, device: Device) -> Dee
     pipe = load_as(DeepTypePipeline, linker, device, kb=kb)
     if pipe is not linker:
         return pipe
-    return DeepTypePipeline(model=pipe.model, processor=copy.copy(pipe.processor), device=pipe.device, kb=kb)
+    processor = copy.copy(pipe.processor)
+    return DeepTypePipeline(model=pipe.model, processor=processor, device=pipe.device, kb=kb, decline=pipe.declines)
 
 
 def load_models(

@@ -14,6 +14,8 @@ from .output import print_metrics
 
 Scores = tuple[dict[str, float], list[dict[str, Any]]]  # the metrics, and a record of each prediction
 
+_ONLY_LINKERS_DECLINE = "--no-decline applies only to a linker. Leave it out, or name one."
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="assistant, a preset, a checkpoint's folder or a Hub id")
@@ -23,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=int, metavar="N", help="score only the first N rows")
     parser.add_argument("--predictions", type=Path, metavar="FILE", help="write each prediction, as JSON Lines")
     parser.add_argument("--min-confidence", type=float, metavar="P", help="the assistant's threshold")
+    parser.add_argument("--no-decline", action="store_true", help="make a linker always pick a candidate")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -34,6 +37,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(
             "--min-confidence applies only to the assistant. Leave it out, or run: hf-kgd evaluate assistant ROWS"
         )
+    if args.no_decline and args.model == "assistant":
+        raise InputError(_ONLY_LINKERS_DECLINE)
 
     metrics, predictions = _score_assistant(args) if args.model == "assistant" else _score_model(args)
     print_metrics(metrics, args.json)
@@ -47,6 +52,10 @@ def _score_model(args: argparse.Namespace) -> Scores:
     from ..training.tasks import TASKS
 
     pipe = load(args.model, device=args.device)
+    if args.no_decline:
+        if pipe.model.config.model_type != "deeptype":
+            raise InputError(_ONLY_LINKERS_DECLINE)
+        pipe.declines = False
     return TASKS[pipe.model.config.model_type].evaluate(pipe, args.data, args.limit)
 
 

@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", help="of a text file (default: UTF-8, or what an HTML page declares)")
     parser.add_argument("--kb", metavar="KB", help="a knowledge base from `hf-kgd kb`, in place of the model's own")
     parser.add_argument("--model", default="linker", help="a preset, a checkpoint's folder or a Hub id")
+    parser.add_argument("--no-decline", action="store_true", help='always pick a candidate, never "none of these"')
     add_device_argument(parser)
     parser.add_argument("--json", action="store_true", help="print a JSON list of mentions; for rows, one per line")
 
@@ -43,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{args.model} is not an entity-linking model. Leave --model out, or name one.")
     for number, document in enumerate(tqdm(documents, "Linking", unit="row", delay=2, leave=False), 1):
         try:
-            results = pipe(document)
+            results = pipe(document, decline=not args.no_decline)
         except ValueError as error:
             raise InputError(str(error)) from None
         for result in results if places else ():
@@ -96,6 +97,6 @@ def _report(result: dict[str, Any], titles: dict[str, str]) -> str:
     if place := f"page {result['page']}" if result.get("page") else " > ".join(result.get("headings", [])[-1:]):
         mention = f"{one_line(place)}  {mention}"
     if entity is None:
-        return f"{mention} -> unknown"
+        return f"{mention} -> none of these  {result['score']:.2f}" if result["score"] else f"{mention} -> unknown"
     name = entity if titles.get(entity, entity) == entity else f"{titles[entity]} [{entity}]"
     return f"{mention} -> {one_line(name)}  {result['score']:.2f}  {one_line(', '.join(result['types'][:3]))}".rstrip()

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from tiny_deeptype import CLASSIFIERS, make_row, trained
+from tiny_deeptype import declining, make_row, trained
 
 import hf_kgd
 
@@ -29,8 +29,8 @@ for folder in folders:
 def saved(tmp_path_factory):
     """Each classifier's folder, and the results that it gave before it was saved."""
     results = {}
-    for classifier in CLASSIFIERS:
-        pipe, folder = trained(classifier, tmp_path_factory), str(tmp_path_factory.mktemp("saved") / classifier)
+    for pipe in trained("bilstm", tmp_path_factory), declining(tmp_path_factory):
+        folder = str(tmp_path_factory.mktemp("saved") / "linker")
         pipe.save_pretrained(folder)
         results[folder] = [{**result, "score": pytest.approx(result["score"], abs=1e-5)} for result in pipe(ROW)]
     return results

@@ -94,7 +94,7 @@ def test_crops_favour_rare_meanings_and_their_prior_says_by_how_much(processor):
         [{**r, "mentions": [{**r["mentions"][0], "candidates": counts}]} for r in rows], processor
     )
     mentions = [m for crop in draw_crops(examples, [], 4000, 0.0, random.Random(0)) for m in crop.mentions]
-    drawn, weights = Counter(m.gold for m in mentions), {labels: weight for _, weight, labels in mentions[0].options}
+    drawn, weights = Counter(m.gold for m in mentions), {o.labels: o.weight for o in mentions[0].options}
     assert drawn[ANIMAL] / drawn[CAR] == pytest.approx(weights[ANIMAL] / weights[CAR], rel=0.1)
     assert drawn[ANIMAL] > 1000
 

@@ -29,8 +29,10 @@ class Mentions:
         return next((entity for entity in reversed(named) if entity in entities), None)
 
     def titled(self, mentions: list[Mention]) -> list[Mention]:
-        titles = self.kb.titles(mention["entity"] for mention in mentions)
-        return [mention | {"title": titles[mention["entity"]]} for mention in mentions]
+        """Those that the linker did not decline, each with its entity's title."""
+        linked = [mention for mention in mentions if mention["entity"] is not None]
+        titles = self.kb.titles(mention["entity"] for mention in linked)
+        return [mention | {"title": titles[mention["entity"]]} for mention in linked]
 
     def _in_block(self, entry: Entry, number: int) -> list[tuple[int, Mention]]:
         nodes = entry.passage.nodes

@@ -43,7 +43,7 @@ class Entities:
         self._aliases = lru_cache(maxsize=1 << 12)(_Aliases(mentions.kb.path).of)
 
     def in_line(self, line: str, thread: Thread) -> list[Mention]:
-        """The line's mentions, linked by the line alone and after the last turn. The surer link stands."""
+        """The line's mentions, linked by the line alone and after the last turn. The surer link, or refusal, stands."""
         linker = self._mentions.linker
         mentions = linker(line)
         talk = " ".join([thread.question, *(node.sentence.plain for node in thread.nodes[:3])]).strip()
@@ -78,9 +78,8 @@ class Entities:
     def _other_names(self, mention: Mention) -> Iterator[str]:
         said = set(terms(mention["text"]))
         for alias in self._aliases(mention["entity"]):
-            if said.isdisjoint(
-                own := terms(alias)
-            ):  # A name that shares a word with the mention is found without help.
+            # A name that shares a word with the mention is found without help.
+            if said.isdisjoint(own := terms(alias)):
                 written = (
                     found["text"]
                     for entry in self._index.entries(self._index.store.best_by_bm25(own, 3, all_terms=True))

@@ -24,6 +24,9 @@ class DeepTypeConfig(PreTrainedConfig):
             models start at 1, and training fits them too. `None` is the plain product, which suits only a few axes.
         untyped_fit: how well a candidate without types fits, as a share of the best fit that any types could have.
         untyped_swing: the context moves its odds against the typed candidates by at most this factor, either way.
+        decline_size: the width of the head that lets "none of these" compete with the candidates, which training adds.
+            `None` if there is no such head.
+        none_prior: the chance, before the context is read, that a mention means none of its candidates.
         mention_threshold: in plain text, the least probability of being a link at which an anchor is a mention.
         ranking_loss_weight: of the gold's cross-entropy among its candidates. The paper has the axes' alone.
         mention_loss_weight: of the loss that teaches where links begin and go on.
@@ -42,6 +45,7 @@ class DeepTypeConfig(PreTrainedConfig):
     # Trainer gathers the other outputs, and can do so only if their first axis is the batch's rows.
     keys_to_ignore_at_inference = [  # noqa: RUF012
         "logits", "evidence", "log_probs", "mention_probs", "losses", "hidden_states", "attentions",
+        "none_probs", "none_evidence", "mention_features",
     ]  # fmt: skip
     sub_configs_defaults = {  # noqa: RUF012
         "encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert", optional=True),
@@ -56,6 +60,8 @@ class DeepTypeConfig(PreTrainedConfig):
     axis_weights: list[float] | None = None
     untyped_fit: float = 0.05
     untyped_swing: float = 20.0
+    decline_size: int | None = None
+    none_prior: float = 0.2
     mention_threshold: float = 0.3
     ranking_loss_weight: float = 0.0
     mention_loss_weight: float = 1.0
@@ -85,6 +91,8 @@ class DeepTypeConfig(PreTrainedConfig):
         for name in "alpha", "beta", "untyped_fit", "mention_threshold", "dropout":
             if not 0 <= getattr(self, name) <= 1:
                 raise ValueError(f"{name} must be from 0 to 1, not {getattr(self, name)}.")
+        if not 0 < self.none_prior < 1:
+            raise ValueError(f"none_prior must be above 0 and below 1, not {self.none_prior}.")
         sizes = dict.fromkeys(("vocab_size", "embedding_size", "affix_size", "hidden_size", "num_layers"), 1)
         weights = {"ranking_loss_weight": 0, "mention_loss_weight": 0}
         for name, minimum in {**sizes, **weights, "untyped_swing": 1, "temperature": 0.01}.items():

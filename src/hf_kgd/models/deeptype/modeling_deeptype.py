@@ -18,12 +18,14 @@ from transformers.utils import ModelOutput
 
 from .bilstm import BiLSTMEncoder
 from .configuration_deeptype import DeepTypeConfig
+from .declining import USERS_NAME, DeclineHead, mention_features, none_evidence, none_probs
 from .pipeline_deeptype import TASK, DeepTypePipeline
-from .ranking import Candidates, Smoothing, group_log_softmax, label_evidence, rank
+from .ranking import Candidates, Smoothing, group_log_softmax, group_max, label_evidence, rank
 from .targets import BEGINS, GOES_ON, NO_LABEL, by_row
 from .type_system import TypeSystem
 
 _TOKENS_AT_ONCE = 2048
+_DECLINE_SIZE = 128
 
 
 @dataclass
@@ -39,6 +41,9 @@ class DeepTypeOutput(ModelOutput):
         row_logits: `(rows, most mentions, labels)`, `logits` laid out as `labels` are. A plain Trainer predicts these.
         hidden_states: `(windows, tokens, width)` for the embeddings and each layer. Of the BiLSTM's, only the last.
         attentions: `(windows, heads, tokens, tokens)` for each layer. The BiLSTM has none.
+        none_probs: `(mentions,)`, the chance that no candidate is meant. Only with a decline head, as are the next two.
+        none_evidence: `(mentions, 12)`, what that chance is computed from.
+        mention_features: `(mentions, 2 * width)`, what that head reads.
     """
 
     loss: Tensor | None = None
@@ -50,6 +55,9 @@ class DeepTypeOutput(ModelOutput):
     row_logits: Tensor | None = None
     hidden_states: tuple[Tensor, ...] | None = None
     attentions: tuple[Tensor, ...] | None = None
+    none_probs: Tensor | None = None
+    none_evidence: Tensor | None = None
+    mention_features: Tensor | None = None
 
 
 class DeepTypeModel(PreTrainedModel):
@@ -82,6 +90,8 @@ class DeepTypeModel(PreTrainedModel):
             self._width = self.encoder.config.hidden_size
         self.type_head = nn.Linear(self._width, len(self._label_axes))
         self.mention_head = nn.Linear(self._width, 3)
+        size = config.decline_size
+        self.decline_head = DeclineHead(self._width, size, len(self._label_axes)) if size else None
         self.post_init()
 
     @classmethod
@@ -101,6 +111,16 @@ class DeepTypeModel(PreTrainedModel):
         )
         model.encoder = _without_pooler(pretrained)
         return model.eval()
+
+    def add_decline_head(self) -> DeclineHead:
+        """An untrained one, for `DeepTypeTrainer` to fit."""
+        head = DeclineHead(self._width, _DECLINE_SIZE, len(self._label_axes)).apply(self._init_weights)
+        nn.init.zeros_(head.correction.weight)  # It stays so without validation data.
+        self.decline_head, self.config.decline_size = head.to(self.device, self.dtype), _DECLINE_SIZE
+        return head
+
+    def remove_decline_head(self) -> None:
+        self.decline_head = self.config.decline_size = None
 
     def save_pretrained(self, save_directory: str | os.PathLike, **kwargs: Any) -> None:
         """Write the weights, and the code that runs them where hf-kgd is not installed."""
@@ -162,6 +182,11 @@ class DeepTypeModel(PreTrainedModel):
         return_dict: bool | None = None,
         text: Any = None,
         mentions: Any = None,
+        mention_casings: Tensor | None = None,
+        candidate_log_counts: Tensor | None = None,
+        candidate_namings: Tensor | None = None,
+        candidate_prototypes: Tensor | None = None,
+        sentence_features: Tensor | None = None,
     ) -> DeepTypeOutput | tuple:
         """
         Args:
@@ -177,6 +202,10 @@ class DeepTypeModel(PreTrainedModel):
             gold_candidates: the golds' places among the candidates, for the ranking loss.
             token_tags: `(windows, tokens)`, `OUTSIDE`, `BEGINS`, `GOES_ON` or `NO_LABEL`.
             text, mentions: not read. Trainer passes its collator only the columns that are named here.
+            mention_casings, candidate_log_counts, candidate_namings: one value for each, for the decline head.
+            candidate_prototypes: `(candidates, decline_size)`, the mean vector of each one's example sentences.
+            sentence_features: `(mentions, 2 * width)`, which replace `mention_features`. [`UsersEntities`] makes these
+                two, with zeros for those that have none.
         """
         _check_whole(mention_spans, mention_mask, candidate_mentions, gold_candidates)
         wanted = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
@@ -192,24 +221,65 @@ class DeepTypeModel(PreTrainedModel):
             losses[0] = self._type_loss(with_name, labels[mention_mask])
             if gold_candidates is not None and self.config.ranking_loss_weight:
                 unsmoothed = Smoothing(temperature=self.config.temperature, axis_weights=self.config.axis_weights)
-                ranked = rank(logits, self.label_axes, candidates, unsmoothed)
-                losses[1] = -self.config.ranking_loss_weight * _mean(ranked[gold_candidates])
+                log_probs = rank(logits, self.label_axes, candidates, unsmoothed)
+                losses[1] = -self.config.ranking_loss_weight * _mean(log_probs[gold_candidates])
             if token_tags is not None:
                 tagged = token_tags != NO_LABEL
                 tag_losses = nn.functional.cross_entropy(tag_logits[tagged], token_tags[tagged], reduction="none")
                 losses[2] = self.config.mention_loss_weight * _mean(tag_losses)
+        ranked = {
+            "evidence": label_evidence(logits, self.label_axes, self.smoothing),
+            "log_probs": rank(logits, self.label_axes, candidates, self.smoothing),
+        }
+        if self.decline_head is not None and mention_casings is not None:
+            if candidate_log_counts is None or candidate_namings is None:
+                raise ValueError("The decline head also needs candidate_log_counts and candidate_namings.")
+            features = mention_features(encoded.last_hidden_state.detach(), attention_mask, mention_spans)
+            if sentence_features is not None:
+                features = torch.where(sentence_features.any(1, keepdim=True), sentence_features, features)
+            known = candidate_log_counts, candidate_namings, candidate_prototypes
+            ranked |= self._with_none(features, mention_casings, candidates, *known, **ranked)
         output = DeepTypeOutput(
             loss=None if losses is None else losses.sum(),
             logits=logits,
-            evidence=label_evidence(logits, self.label_axes, self.smoothing),
-            log_probs=rank(logits, self.label_axes, candidates, self.smoothing),
             mention_probs=_mention_probs(tag_logits.detach(), attention_mask, mention_spans),
             losses=losses,
             row_logits=by_row(logits, mention_mask),
             hidden_states=encoded.hidden_states,
             attentions=encoded.attentions,
+            **ranked,
         )
         return output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
+
+    @torch.no_grad()
+    def _with_none(
+        self,
+        features: Tensor,
+        casings: Tensor,
+        candidates: Candidates,
+        log_counts: Tensor,
+        namings: Tensor,
+        prototypes: Tensor | None,
+        evidence: Tensor,
+        log_probs: Tensor,
+    ) -> dict[str, Tensor]:
+        """The decline head's outputs. It also ranks the candidates of a mention where any of them has examples."""
+        head: Any = self.decline_head
+        owners, log_prior, labels = candidates
+        others = torch.searchsorted(self.label_axes, torch.arange(labels.shape[1], device=self.device))
+        fits = head.fits(head(features, casings), candidates, (labels > others).any(1), prototypes)
+        has_examples = torch.zeros_like(fits.judged) if prototypes is None else prototypes.any(1)
+        by_fit = group_log_softmax(log_prior + fits.log_ratios, owners, len(features))
+        log_probs = torch.where(torch.isin(owners, owners[has_examples]), by_fit, log_probs)
+        is_users = group_max((has_examples | (namings == USERS_NAME)).float(), owners, len(features)).bool()
+        pooled = none_evidence(fits, evidence, candidates, log_counts, namings)
+        log_ratio = head.log_ratio_of_none(pooled, is_users)
+        return {
+            "log_probs": log_probs,
+            "none_probs": none_probs(log_ratio, self.config.none_prior, log_probs, owners, fits.judged),
+            "none_evidence": pooled,
+            "mention_features": features,
+        }
 
     def _encode(self, input_ids: Tensor, attention_mask: Tensor, **flags: bool) -> BaseModelOutput:
         """Outside training, few windows are read at once, which bounds the memory that attention takes."""

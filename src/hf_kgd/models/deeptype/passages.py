@@ -16,6 +16,7 @@ class Option(NamedTuple):
     entity: str
     weight: float
     labels: Labels | None
+    naming: int = 0  # how the mention's text relates to the entity: see `naming` in declining.py
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from .knowledge_base import KnowledgeBase
 from .mentions import Match, likely_mention, match_anchors, without_overlaps
 from .passages import SECTION_CHARACTERS, Passage, sections
 from .rows import as_rows, check_row, check_rows, is_one_row
+from .users_entities import UsersEntities
 
 TASK = "entity-linking"
 logger = logging.get_logger("transformers.hf_kgd")
@@ -44,12 +45,14 @@ class DeepTypePipeline(Pipeline):
     | a generator, a stream or a `KeyDataset` | an iterator of such lists, which reads one batch at a time |
 
     A result is `{"start", "end", "text", "entity", "score", "types"}`. `entity` is `None` if the mention has no
-    candidates. `types` are the entity's, led by the one that did most to put it ahead of its nearest rival.
+    candidates, or if "none of these" is likelier than each; `score` is then 0, or that probability. `types` are the
+    entity's: a user's own, then the one that did most to put it ahead of its nearest rival, then the others.
     A given mention may bring its own `"candidates": [{"entity", "count"}]`.
 
     Args:
         kb: a knowledge base's file, in place of the checkpoint's own. Give it when the pipeline is made.
         mention_threshold: lower finds more mentions in plain text; 0 finds every anchor.
+        decline: `False` always picks a candidate, as a model without a decline head does.
         batch_size: texts read together.
     """
 
@@ -62,6 +65,7 @@ class DeepTypePipeline(Pipeline):
     def __init__(self, *args: Any, kb: str | os.PathLike | KnowledgeBase | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.model.eval()  # A trainer leaves its dropout on.
+        self._users_entities = UsersEntities(self.model, self.processor)
         if kb is not None:
             self.processor.knowledge_base = kb
             self._check_types()
@@ -74,6 +78,8 @@ class DeepTypePipeline(Pipeline):
     def _check_types(self) -> None:
         """A small knowledge base may well lack some types. With none of them, only the prior would be left."""
         system, knowledge_base = self.processor.system, self.processor.knowledge_base
+        if not self.model.config.decline_size and knowledge_base.has_examples():
+            logger.warning("This model has no decline head, so it cannot read example sentences. Give types a parent.")
         try:
             system.check(knowledge_base)
         except ValueError as error:
@@ -81,14 +87,28 @@ class DeepTypePipeline(Pipeline):
                 raise ValueError(f"This model cannot use this knowledge base: {error}.") from None
             logger.warning(f"Some types will go unused: {error}.")
 
-    def _sanitize_parameters(self, mention_threshold: float | None = None, **unknown: Any) -> tuple[dict, dict, dict]:
+    def _sanitize_parameters(
+        self, mention_threshold: float | None = None, decline: bool | None = None, **unknown: Any
+    ) -> tuple[dict, dict, dict]:
         if unknown:
-            raise TypeError(f"This pipeline has no {min(unknown)}: it takes mention_threshold and batch_size.")
-        if mention_threshold is None:
-            return {}, {}, {}
-        if not isinstance(mention_threshold, int | float) or not 0 <= mention_threshold <= 1:
+            raise TypeError(f"This pipeline has no {min(unknown)}: it takes mention_threshold, decline and batch_size.")
+        if mention_threshold is not None and not (
+            isinstance(mention_threshold, int | float) and 0 <= mention_threshold <= 1
+        ):
             raise ValueError(f"mention_threshold must be from 0 to 1, not {mention_threshold!r}.")
-        return {}, {}, {"mention_threshold": mention_threshold}
+        if decline not in (None, True, False):
+            raise ValueError(f"decline must be True or False, not {decline!r}.")
+        given = {"mention_threshold": mention_threshold, "decline": decline}
+        return {}, {}, {name: value for name, value in given.items() if value is not None}
+
+    @property
+    def declines(self) -> bool:
+        """Whether "none of these" competes with the candidates, unless a call says otherwise."""
+        return bool(self.model.config.decline_size and self._postprocess_params.get("decline", True))
+
+    @declines.setter
+    def declines(self, decline: bool) -> None:
+        self._postprocess_params.update(self._sanitize_parameters(decline=decline)[2])
 
     def __call__(
         self, inputs: Any, *, batch_size: int | None = None, num_workers: int | None = None, **options: Any
@@ -108,7 +128,7 @@ class DeepTypePipeline(Pipeline):
         results = (linked for batch in batches for linked in self._link(batch, batch_size, decoding))
         return _SizedIterator(results, len(rows)) if isinstance(rows, Sized) else results
 
-    def _link(self, documents: list[Document], batch_size: int, decoding: dict[str, float]) -> list[list[Result]]:
+    def _link(self, documents: list[Document], batch_size: int, decoding: dict[str, Any]) -> list[list[Result]]:
         found: list[dict[int, Result]] = [{} for _ in documents]
         pieces = (piece for number, document in enumerate(documents) for piece in self._pieces(number, *document))
         while batch := [*islice(pieces, batch_size)]:
@@ -140,17 +160,22 @@ class DeepTypePipeline(Pipeline):
 
     def preprocess(self, pieces: list[_Piece]) -> dict[str, Any]:
         passages = self.processor.prepare([piece.row for piece in pieces])
-        return {"pieces": _Opaque(pieces, passages), **self.processor.encode(passages)[0]}
+        inputs = {"pieces": _Opaque(pieces, passages), **self.processor.encode(passages)[0]}
+        if self.model.config.decline_size:
+            inputs |= self._users_entities.inputs(passages)
+        return inputs
 
     def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:
         pieces = inputs.pop("pieces")
         outputs = self.model(**inputs, return_dict=True, output_hidden_states=False, output_attentions=False)
         return {"pieces": pieces, **outputs}
 
-    def postprocess(self, outputs: dict[str, Any], mention_threshold: float | None = None) -> list[list[Result]]:
+    def postprocess(
+        self, outputs: dict[str, Any], mention_threshold: float | None = None, decline: bool = True
+    ) -> list[list[Result]]:
         threshold = self.model.config.mention_threshold if mention_threshold is None else mention_threshold
         batch, probabilities, linked = outputs["pieces"], iter(outputs["mention_probs"].tolist()), []
-        for piece, results in zip(batch.pieces, self.processor.decode(batch.passages, outputs), strict=True):
+        for piece, results in zip(batch.pieces, self.processor.decode(batch.passages, outputs, decline), strict=True):
             own = [*islice(probabilities, len(results))]
             if piece.places is None:
                 judged = zip(results, piece.matches, own, strict=True)

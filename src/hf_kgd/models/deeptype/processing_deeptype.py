@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Sequence
-from itertools import accumulate, islice
+from itertools import accumulate, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from transformers import AutoTokenizer, BatchFeature, PreTrainedTokenizerBase, P
 from transformers.utils import cached_file
 
 from .bilstm import NUM_FEATURES, word_features, word_splitter
+from .declining import casing, naming
 from .knowledge_base import KnowledgeBase
 from .passages import Example, GoldMention, Labels, Mention, Option, Passage
 from .ranking import UNTYPED, group_log_softmax
@@ -25,6 +26,8 @@ KNOWLEDGE_BASE_NAME = "knowledge_base.kb"
 MIN_WINDOW_TOKENS = 8
 LEAST_COUNT = 0.5  # A candidate that was never linked is unlikely, not impossible.
 _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "token", "revision", "subfolder")
+
+_Name = tuple[str, tuple[tuple[str, float], ...]]  # a mention's text, and its candidates with their counts
 
 
 class DeepTypeProcessor(ProcessorMixin):
@@ -104,22 +107,27 @@ class DeepTypeProcessor(ProcessorMixin):
         """Rows with given mentions, each with its candidates and their labels. A mention's `entity` is never read."""
         checked = [(text, mentions or []) for text, mentions in check_rows(as_rows(rows))]
         given = [(text, int(m["start"]), int(m["end"]), m.get("candidates")) for text, ms in checked for m in ms]
-        names = [text[start:end] if own is None else None for text, start, end, own in given]
-        known = self.knowledge_base.candidates(name for name in names if name is not None)
-        counts = [
-            known[name] if name is not None else _most_linked_first(own)
-            for name, (*_, own) in zip(names, given, strict=True)
+        known = self.knowledge_base.candidates(text[start:end] for text, start, end, own in given if own is None)
+        keys = [
+            (text[start:end], tuple(known[text[start:end]] if own is None else _most_linked_first(own)))
+            for text, start, end, own in given
         ]
-        distinct = {id(pairs): pairs for pairs in counts}
-        labels = self._system.labels(self.knowledge_base, (name for pairs in distinct.values() for name, _ in pairs))
-        options = {
-            key: tuple(Option(entity, max(count, LEAST_COUNT), labels[entity]) for entity, count in pairs)
-            for key, pairs in distinct.items()
-        }
-        made = (
-            Mention(start, end, options[id(pairs)]) for (_, start, end, _), pairs in zip(given, counts, strict=True)
-        )
+        options = self._options({*keys})
+        made = (Mention(start, end, options[key]) for (_, start, end, _), key in zip(given, keys, strict=True))
         return [Passage(text, [*islice(made, len(mentions))]) for text, mentions in checked]
+
+    def _options(self, names: set[_Name]) -> dict[_Name, tuple[Option, ...]]:
+        knowledge_base, entities = self.knowledge_base, {entity for _, counts in names for entity, _ in counts}
+        labels = self._system.labels(knowledge_base, entities)
+        typed = [entity for entity in entities if labels[entity]]  # The decline head judges no others.
+        titles, added = knowledge_base.titles(typed), knowledge_base.added(typed)
+        anchors = knowledge_base.anchors(text for text, _ in names)
+
+        def option(text: str, entity: str, count: float) -> Option:
+            is_added = anchors[text].added or entity in added
+            return Option(entity, max(count, LEAST_COUNT), labels[entity], naming(text, titles.get(entity), is_added))
+
+        return {(text, counts): tuple(option(text, *pair) for pair in counts) for text, counts in names}
 
     def with_golds(self, rows: Any) -> list[Example]:
         """As `prepare`, and each mention also has its `entity` and that entity's labels, if its row gives one."""
@@ -173,6 +181,7 @@ class DeepTypeProcessor(ProcessorMixin):
         owners = torch.tensor([i for i, mention in enumerate(mentions) for _ in mention.options], dtype=torch.long)
         weights = torch.tensor([float(option.weight) for option in options])
         counts = [len(passage.mentions) for passage in passages]
+        casings = [casing(passage.text, m.start, m.end) for passage in passages for m in passage.mentions]
         inputs = {
             **self._padded(windows),
             "mention_spans": torch.tensor(places, dtype=torch.long).view(-1, 3),
@@ -180,6 +189,9 @@ class DeepTypeProcessor(ProcessorMixin):
             "candidate_mentions": owners,
             "candidate_log_prior": group_log_softmax(weights.log(), owners, len(mentions)),
             "candidate_types": self.flat_labels([option.labels for option in options]),
+            "mention_casings": torch.tensor(casings, dtype=torch.long),
+            "candidate_log_counts": weights.log(),
+            "candidate_namings": torch.tensor([option.naming for option in options], dtype=torch.long),
         }
         return BatchFeature(inputs), windows
 
@@ -191,18 +203,33 @@ class DeepTypeProcessor(ProcessorMixin):
         table = [[UNTYPED] * len(sizes) if own is None else [*map(sum, zip(firsts, own, strict=True))] for own in rows]
         return torch.tensor(table, dtype=torch.long).view(-1, len(sizes))[[rows[own] for own in labels]]
 
-    def decode(self, passages: Sequence[Passage], outputs: Any) -> list[list[dict[str, Any]]]:
-        """For each passage, a result per mention. Ties go to the more linked candidate, then to the earlier."""
-        scores, evidence = iter(outputs["log_probs"].exp().tolist()), iter(outputs["evidence"].tolist())
-        return [
-            [self._result(passage.text, m, [*islice(scores, len(m.options))], next(evidence)) for m in passage.mentions]
-            for passage in passages
-        ]
+    def decode(self, passages: Sequence[Passage], outputs: Any, decline: bool = True) -> list[list[dict[str, Any]]]:
+        """For each passage, a result per mention. Ties go to the more linked candidate, then to the earlier.
 
-    def _result(self, text: str, mention: Mention, scores: list[float], evidence: list[float]) -> dict[str, Any]:
+        With `decline`, "none of these" competes too, if the model has a decline head.
+        """
+        scores, evidence = iter(outputs["log_probs"].exp().tolist()), iter(outputs["evidence"].tolist())
+        nones = iter(outputs["none_probs"].tolist()) if decline and "none_probs" in outputs else repeat(0.0)
+        decoded = [
+            [
+                self._result(p.text, m, [*islice(scores, len(m.options))], next(nones), next(evidence))
+                for m in p.mentions
+            ]
+            for p in passages
+        ]
+        linked = [result for results in decoded for result in results if result["entity"]]
+        own_types = self.knowledge_base.own_types(result["entity"] for result in linked) if linked else {}
+        for result in linked:
+            result["types"] = [*dict.fromkeys(own_types[result["entity"]] + result["types"])]
+        return decoded
+
+    def _result(
+        self, text: str, mention: Mention, scores: list[float], none: float, evidence: list[float]
+    ) -> dict[str, Any]:
         span = {"start": mention.start, "end": mention.end, "text": text[mention.start : mention.end]}
-        if not scores:
-            return {**span, "entity": None, "score": 0.0, "types": []}
+        scores = [score * (1 - none) for score in scores]
+        if not scores or none > max(scores):
+            return {**span, "entity": None, "score": none, "types": []}
         best, *others = sorted(range(len(scores)), key=lambda i: -scores[i])
         winner = mention.options[best]
         rival = next(

@@ -8,7 +8,7 @@ about: |
   | Part | Source | Licence |
   |---|---|---|
   | encoder | `sentence-transformers/all-MiniLM-L6-v2`, by Sentence Transformers | Apache-2.0 |
-  | LoRA, two output layers and the smoothing | trained for this preset | CC BY-SA 4.0 |
+  | LoRA, two output layers, the smoothing and the decline head | trained for this preset | CC BY-SA 4.0 |
   | type system of three axes, typed sentences and sample | model-written and model-labelled | Apache-2.0 |
 data: |
   Nine tenths of the 28,000 training texts are crops of 70,000 English Wikipedia paragraphs. The smoothing was fitted on
@@ -18,6 +18,9 @@ data: |
   The other tenth repeats our typed sentences. They cover informal writing, types that Wikipedia seldom links, and news
   briefs and sports results. The last were written knowing that AIDA is news with much sport. No AIDA text was trained
   or tuned on.
+
+  The decline head, which answers "none of these", was then trained on the frozen classifier: on 4,000 crops, and on
+  1,350 more model-written sentences under several names. Its use of counts was fitted by hiding golds in the 1,500 paragraphs.
 settings:
   Training, by `recipes/linker.yaml`:
     lora_rank: 32
@@ -27,13 +30,19 @@ settings:
     name_trust: 0.7
     learning_rate: 8.0e-4
     per_device_train_batch_size: 16
+  The decline head, by `recipes/linker-decline.yaml`:
+    none_prior: 0.2
+    num_crops: 4000
 results:
   - {data: aida-b-typed, size: "2,790 mentions", metrics: {accuracy: 95.9, prior_accuracy: 84.5}}
   - {data: aida-b-all, size: "4,485 mentions", metrics: {accuracy: 88.5, prior_accuracy: 80.2}}
   - {data: wiki-test, size: "7,267 mentions", metrics: {accuracy: 92.5, prior_accuracy: 88.2}}
 method: |
-  These are from `benchmarks/linking.py`, with the rebuilt tables as the knowledge base. They do not compare with the
+  These are from `benchmarks/linking.py --no-decline`, with the rebuilt tables as the knowledge base. They do not compare with the
   paper's, which used all of Wikipedia and Wikidata. The manual's `docs/linking.md` has speed, memory and failures.
+
+  By default the linker may decline, and `decline=False` turns that off. With it `aida-b-typed` scores 92.0. With 30% of
+  `wiki-test`'s golds hidden, it rejects 53.3% of those, and scores 90.6 on the rest in place of 92.7.
 limits:
-  - It always picks a candidate, even where the text means an entity that the knowledge base lacks.
+  - It can link a name that means an entity which the knowledge base lacks, above all if the two have the same type.
   - It favours what Wikipedia links most. Animals, products and everyday things are rare there.

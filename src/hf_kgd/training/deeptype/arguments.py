@@ -25,8 +25,17 @@ class DeepTypeTrainingArguments(BaseTrainingArguments):
     head_learning_rate: float | None = field(
         default=None, metadata={"help": "The learning rate of the output layers, if it is not `learning_rate`."}
     )
+    decline: bool | None = field(
+        default=None,
+        metadata={"help": 'Teach "none of these" by hiding golds. By default, only if the model already declines.'},
+    )
+    decline_only: bool = field(
+        default=False, metadata={"help": "Leave the classifier as it is, and train a new decline head on it."}
+    )
 
     def __post_init__(self) -> None:
+        if self.decline_only and self.decline is False:
+            raise InputError("decline_only trains a decline head, and decline: false forbids one. Leave one out.")
         for name in ("swap_rate", "informal_rate", "sentence_share"):
             if not 0 <= getattr(self, name) <= 1:
                 raise InputError(f"{name} must be from 0 to 1.")

@@ -31,8 +31,8 @@ def draw_crops(
     def boosts(mention: GoldMention) -> dict[Labels | None, float]:
         total = sum(option.weight for option in mention.options)
         return {
-            labels: min((total / weight) ** 0.7, _MAX_BOOST) * (frequency[labels] + 100) ** -0.3
-            for _, weight, labels in mention.options
+            option.labels: min((total / option.weight) ** 0.7, _MAX_BOOST) * (frequency[option.labels] + 100) ** -0.3
+            for option in mention.options
         }
 
     crops = rng.choices(sentences, k=round(count * sentence_share)) if sentences else []
@@ -45,7 +45,7 @@ def draw_crops(
     rng.shuffle(crops)
     texts = crops[:1]
     for crop in crops[1:]:
-        texts.append(_joined(texts.pop(), crop) if rng.random() < _JOIN_RATE else crop)
+        texts.append(joined(texts.pop(), crop) if rng.random() < _JOIN_RATE else crop)
     return texts
 
 
@@ -72,7 +72,7 @@ def _cropped(example: Example, centre: GoldMention, rng: random.Random) -> Examp
     return Example(text[start:end], [_moved(m, -start) for m in example.mentions if start <= m.start and m.end <= end])
 
 
-def _joined(first: Example, second: Example) -> Example:
+def joined(first: Example, second: Example) -> Example:
     text = first.text.rstrip(".") + ". " if first.mentions[-1].end <= len(first.text.rstrip(".")) else first.text + " "
     return Example(text + second.text, [*first.mentions, *(_moved(mention, len(text)) for mention in second.mentions)])
 

@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...models.deeptype.knowledge_base import SUBCLASS_OF, Type
 from ...models.deeptype.passages import Example, GoldMention, Labels, Mention, Option
 from ...models.deeptype.processing_deeptype import LEAST_COUNT, DeepTypeProcessor
-from ...models.deeptype.type_system import nearest_classes
+from ...models.deeptype.type_system import OTHER, nearest_classes
 
 _SLOT = re.compile(r"\[([^][|]+)(?:\|([^][|]+))?\]")
 
@@ -54,7 +54,10 @@ def _with_gold(mention: Mention, gold: Labels | None, counted: bool) -> GoldMent
 
 
 def read_typed_sentences(path: str | Path, processor: DeepTypeProcessor) -> list[Example]:
-    """Lines such as `the [fox] ran into [Leeds|dbo:City]`. A line `= dbo:Animal` types the bare names below it."""
+    """Lines such as `the [fox] ran into [Leeds|dbo:City]`. A line `= dbo:Animal` types the bare names below it.
+
+    The type `other` is that of words which belong to no class.
+    """
     if not Path(path).is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
     knowledge_base, classes = processor.knowledge_base, processor.knowledge_base.classes()
@@ -62,7 +65,7 @@ def read_typed_sentences(path: str | Path, processor: DeepTypeProcessor) -> list
     def labels(name: str | None, place: str) -> Labels | None:
         if name is None:
             raise InputError(f"{place}: a name has no type. Write [name|TYPE], or put a line `= TYPE` above it.")
-        if name not in classes:
+        if name not in classes and name != OTHER:
             hint = f"The nearest: {', '.join(near)}." if (near := nearest_classes(name, classes)) else "Correct it."
             raise InputError(f"{place}: {knowledge_base.path} has no type {name!r}. {hint}")
         above = {Type(root) for root, relation in knowledge_base.types([name])[name] if relation == SUBCLASS_OF}

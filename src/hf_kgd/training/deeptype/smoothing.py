@@ -51,7 +51,7 @@ def calibrate(
     """
     parts: list[tuple[Tensor, ...]] = []
     mentions = 0
-    rows = sorted(_first_rows(rows), key=lambda row: len(row["text"]))  # Batches then need little padding.
+    rows = sorted(first_rows(rows), key=lambda row: len(row["text"]))  # Batches then need little padding.
     for start in tqdm(range(0, len(rows), _BATCH_ROWS), "Fitting", disable=not progress, delay=2, leave=False):
         batch = rows[start : start + _BATCH_ROWS]
         passages = processor.prepare(batch)
@@ -75,7 +75,7 @@ def calibrate(
     return values
 
 
-def _first_rows(rows: Sequence[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
+def first_rows(rows: Sequence[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
     mentions = 0
     for row in rows:
         if mentions >= MAX_MENTIONS:

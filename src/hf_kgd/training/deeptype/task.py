@@ -32,7 +32,9 @@ from .trainer import DeepTypeTrainer
 
 logger = logging.getLogger(__name__)
 
-_CONFIG_KEYS = config_keys(DeepTypeConfig, "encoder_config", "type_system", "axis_weights", "num_buckets")
+_CONFIG_KEYS = config_keys(
+    DeepTypeConfig, "encoder_config", "type_system", "axis_weights", "num_buckets", "decline_size"
+)
 _SHAPE_KEYS = {"encoder", "type_system", "vocab_size", "embedding_size", "affix_size", "hidden_size", "num_layers"}
 _SHAPE_KEYS |= {"dropout"}
 
@@ -44,6 +46,7 @@ class DeepTypeSettings(RunSettings):
     type_system: str = "human"  # the shipped one, or a file
     encoder: str | None = None  # without one, the paper's BiLSTM
     typed_sentences: str | None = None
+    decline_sentences: str | None = None
     window_tokens: int | None = None
     encoder_dropout: bool = True
     validation_limit: int | None = None  # rows of each validation file, in place of `limit`
@@ -72,6 +75,7 @@ def train(recipe: Recipe) -> dict[str, float]:
         eval_dataset=validation_sets(validation),
         processing_class=processor,
         typed_sentences=settings.typed_sentences and settings.locate(settings.typed_sentences),
+        decline_sentences=settings.decline_sentences and settings.locate(settings.decline_sentences),
     )
     return run(trainer, settings, sources)
 

@@ -6,10 +6,12 @@ import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from torch import nn
+from transformers.trainer_utils import TrainOutput
 
 from ...data.linked_text import Row, check_linked_text
 from ...errors import InputError
@@ -23,11 +25,15 @@ from ..common.trainer import BaseTrainer
 from .arguments import DeepTypeTrainingArguments
 from .collator import DeepTypeCollator
 from .crops import NameSwaps, draw_crops
+from .declining import MAX_TEXTS, DeclineTraining
 from .evaluation import predict, score
 from .examples import Example, linked_examples, read_typed_sentences
-from .smoothing import calibrate
+from .renaming import renamed_copies
+from .smoothing import calibrate, first_rows
 
 logger = logging.getLogger(__name__)
+
+_RENAMED_COPIES = 8
 
 
 class DeepTypeTrainer(BaseTrainer):
@@ -40,6 +46,7 @@ class DeepTypeTrainer(BaseTrainer):
 
     A data set is a list of rows, a `datasets.Dataset` or a stream. The smoothing is fitted on `eval_dataset`, or on the
     first of several, when training ends. `typed_sentences` is a file of sentences for types that the rows seldom show.
+    With `args.decline`, the decline head is trained last. `decline_sentences` is such a file for it alone.
     `compute_metrics` gets a record for each mention, and as `label_ids` its entity.
     """
 
@@ -48,9 +55,20 @@ class DeepTypeTrainer(BaseTrainer):
     example_settings = "num_crops", "swap_rate", "informal_rate", "name_trust"
     no_examples_message = "No training mention's entity has a type in the knowledge base. Check that the two match."
 
-    def __init__(self, *args: Any, typed_sentences: str | Path | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        *args: Any,
+        typed_sentences: str | Path | None = None,
+        decline_sentences: str | Path | None = None,
+        **kwargs: Any,
+    ) -> None:
         self._typed_sentences = typed_sentences
         super().__init__(*args, **kwargs)
+        self._decline_sentences = (
+            read_typed_sentences(decline_sentences, self.processing_class) if decline_sentences else []
+        )
+        if decline_sentences and not self._trains_decline_head():
+            logger.warning("Without decline: true, decline_sentences has no effect.")
         if typed_sentences and self.collates_rows:
             logger.warning("Without a DeepTypeCollator, typed_sentences has no effect.")
 
@@ -62,6 +80,10 @@ class DeepTypeTrainer(BaseTrainer):
         if model.config.type_system != self.processing_class.type_system:
             raise InputError("The model and the processor have different type systems. Make both from the same one.")
         _check_window(model, self.processing_class)
+        if self.args.decline is False:
+            model.remove_decline_head()
+        elif model.decline_head is not None:  # The classifier's loss never reaches it.
+            model.decline_head.requires_grad_(False)
         if self.args.bf16 and self.args.device.type == "cpu" and model.config.encoder_config is not None:
             model.encoder.set_attn_implementation("eager")  # The fused kernel's backward pass doubles a step there.
 
@@ -103,16 +125,47 @@ class DeepTypeTrainer(BaseTrainer):
         return [len(ids) for part in blocks(texts, BLOCK_ROWS) for ids in tokenizer(part, verbose=False).input_ids]
 
     def train(self, *args: Any, **kwargs: Any) -> Any:
-        output = super().train(*args, **kwargs)
+        output = TrainOutput(0, 0.0, {}) if self.args.decline_only else super().train(*args, **kwargs)
         held_out = next(iter(self.eval_dataset.values())) if isinstance(self.eval_dataset, dict) else self.eval_dataset
         rows = [] if held_out is None else [*check_linked_text(held_out, "eval_dataset")]
         progress = not self.args.disable_tqdm and self.is_local_process_zero()
+        if not self.args.decline_only:
+            output.metrics.update(self._fit_smoothing(rows, progress))
+        if self._trains_decline_head():
+            output.metrics["decline_texts"] = self._train_decline_head(rows, progress)
+        return output
+
+    def _fit_smoothing(self, rows: list[Row], progress: bool) -> dict[str, float]:
         if fitted := calibrate(self.base_model.eval(), self.processing_class, rows, progress):
-            output.metrics.update(fitted)
             self.card.results.clear()  # They are those of the smoothing before.
         elif rows or not self.base_model.name_or_path:  # A checkpoint has its own.
             logger.warning("No validation mention has its gold among several candidates: the smoothing is not fitted.")
-        return output
+        return fitted
+
+    def _trains_decline_head(self) -> bool:
+        return bool(self.args.decline or self.args.decline_only or self.base_model.decline_head)
+
+    def _train_decline_head(self, validation_rows: list[Row], progress: bool) -> int:
+        """Return the number of texts that it was trained on."""
+        if self.train_dataset is None:
+            raise InputError("Training needs a train_dataset.")
+        model, processor, rng = self.base_model.eval(), self.processing_class, random.Random(self.args.seed)
+        written = [*self._decline_sentences, *renamed_copies(self._decline_sentences, _RENAMED_COPIES, rng)]
+        if isinstance(self.train_dataset, list):
+            sample = rng.sample(self.train_dataset, min(MAX_TEXTS, len(self.train_dataset)))
+        else:
+            sample = [*islice(self.train_dataset, MAX_TEXTS)]
+        examples = (
+            linked_examples([*self.check_rows(sample, "train_dataset")], processor) if self.collates_rows else sample
+        )
+        if not examples:
+            raise InputError(self.no_examples_message)
+        if self.args.decline_only:  # `preset_weights` are then the new head's alone.
+            model.requires_grad_(False).remove_decline_head()
+        validation = processor.with_golds([*first_rows(validation_rows)])
+        DeclineTraining(model, processor, self.args.seed, progress).run([*examples, *written], validation)
+        self.card.results.clear()
+        return len(examples) + len(written)
 
     def validation_examples(self, rows: list[Row]) -> list[Example]:
         return linked_examples(rows, self.processing_class)
