@@ -2,6 +2,8 @@
 
     python benchmarks/qa.py DATA accuracy --task article      also: paragraph, covid-qa, squad2-dev-part
     python benchmarks/qa.py DATA speed --precision int8       against a sliding window at the same precision
+    python benchmarks/qa.py DATA baseline                     F1 beside that window's, which is slow
+    python benchmarks/qa.py DATA first_stage                  how often it ranks the answer's sentence high
     python benchmarks/qa.py DATA beams                        plots F1 against time
     python benchmarks/qa.py DATA scaling                      time and memory up to a million words
 
@@ -11,22 +13,30 @@ Answers are kept under --output, so a stopped run goes on where it was. Use a ne
 import argparse
 import resource
 import sys
+from collections import defaultdict
 from functools import partial
+from math import hypot, nan
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean, median, stdev
 
+import torch
 from qa_measures import sample, scores, seconds
 from qa_sliding_window import SlidingWindow
 from transformers import Pipeline
 
 import hf_kgd
 from hf_kgd.data.squad import read_questions
+from hf_kgd.training.gnr.first_stage import labelled_queries
 
 BEAM_SIZES = (1, 2, 4, 8)
 
 
+def standard_error(values: list[float]) -> float:
+    return stdev(values) / len(values) ** 0.5 if len(values) > 1 else nan
+
+
 def with_error(values: list[float]) -> str:
-    return f"{fmean(values):.1f} ± {stdev(values) / len(values) ** 0.5:.1f}"
+    return f"{fmean(values):.1f} ± {standard_error(values):.1f}"
 
 
 def log_of(args: argparse.Namespace, name: str) -> Path:
@@ -45,15 +55,50 @@ def accuracy(pipe: Pipeline, args: argparse.Namespace) -> None:
 
 
 def speed(pipe: Pipeline, args: argparse.Namespace) -> None:
+    """The pipeline's time depends on the question, so it gets many. The window's depends only on how many windows it
+    reads, so it is timed on a few, and its time for a window is multiplied by the mean count over all the questions."""
+    rows, window = sample(args.data, "article")[: args.questions or 400], SlidingWindow(args.precision)
+    step = -(-len(rows) // args.timed)
+    ours, timed = seconds({"ours": pipe, "window": window}, rows, every={"window": step}).values()
+    counts = [len(window.windows(row["question"], row["context"]).encodings) for row in rows]
+    rate = sum(timed) / sum(counts[::step])
+    theirs = [rate * count for count in counts]
+    ratio = sum(theirs) / sum(ours)
+    errors = [
+        standard_error([a - b / ratio for a, b in zip(ours, theirs, strict=True)]) / fmean(ours),
+        standard_error([a - b for a, b in zip(timed, theirs[::step], strict=True)]) / fmean(timed),
+    ]
+    print(f"{len(rows)} questions, {torch.get_num_threads()} threads: {fmean(ours):.3f} s, median {median(ours):.3f}")
+    print(f"window: {fmean(theirs):.2f} s, from {rate:.3f} s a window on {len(timed)} of them")
+    print(f"{ratio:.1f} ± {ratio * hypot(*errors):.1f} times as fast")
+
+
+def baseline(pipe: Pipeline, args: argparse.Namespace) -> None:
     rows = sample(args.data, "article")[: args.questions or 100]
     systems = {"article": pipe, "window": SlidingWindow(args.precision)}
-    logs = {name: log_of(args, name) for name in systems}
-    if args.timed:
-        ours, theirs = seconds(systems, rows[-args.timed :], logs).values()
-        print(f"{len(rows[-args.timed :])} questions: {ours:.3f} s, window {theirs:.2f} s, {theirs / ours:.1f} times")
-    our_f1, their_f1 = (scores(system, rows, logs[name])["f1"] for name, system in systems.items())
+    our_f1, their_f1 = (scores(system, rows, log_of(args, name))["f1"] for name, system in systems.items())
     gains = [a - b for a, b in zip(our_f1, their_f1, strict=True)]
     print(f"{len(rows)} questions: F1 {fmean(our_f1):.1f}, window {fmean(their_f1):.1f}, gain {with_error(gains)}")
+
+
+@torch.inference_mode()
+def first_stage(pipe: Pipeline, args: argparse.Namespace) -> None:
+    """No encoder runs. A question shares no word if only its function words are in the gold's sentence."""
+    rows = sorted(sample(args.data, "article")[: args.questions or 2000], key=lambda row: row["context"])
+    reader, ranks = pipe.model.reader, defaultdict(list)
+    for query in labelled_queries(pipe.processor, rows):
+        gold, match = query.gold_path[0], query.context.lexical_index.match(query.question)
+        lexical = reader.lexical_scorer([match.features])[0]
+        stages = {"lexical scorer": lexical}
+        if reader.soft_matcher:
+            stages["soft matcher"] = reader.soft_matcher.rescore(query.context, match, lexical)
+        shares_a_word = (match.terms.counts[gold] * match.terms.is_content).any()
+        for group in ("all",) if shares_a_word else ("all", "no shared word"):
+            for name, log_probs in stages.items():
+                ranks[group, name].append(int((log_probs > log_probs[gold]).sum()))
+    for (group, name), own in ranks.items():
+        found = [f"in {size}: {with_error([100 * (rank < size) for rank in own])}" for size in (1, 4, 12)]
+        print(f"{group}, {len(own)} questions, {name}: {', '.join(found)}")
 
 
 def beams(pipe: Pipeline, args: argparse.Namespace) -> None:
@@ -66,7 +111,7 @@ def beams(pipe: Pipeline, args: argparse.Namespace) -> None:
     if not args.timed:
         print(f1)
         return
-    times = seconds(systems, rows[: args.timed])
+    times = {name: fmean(own) for name, own in seconds(systems, rows[: args.timed]).items()}
     figure = Figure(figsize=(5.5, 3.5), layout="constrained")
     axes = figure.subplots(
         subplot_kw={"xlabel": "time, relative to the default", "ylabel": f"F1, {len(rows)} questions"}
@@ -89,7 +134,8 @@ def scaling(pipe: Pipeline, args: argparse.Namespace) -> None:
     earlier = None
     for size in 10_000, 100_000, 1_000_000:
         context = " ".join(words[:size])
-        taken = seconds({"new": pipe}, [{"question": question, "context": context} for question in questions])["new"]
+        asked = [{"question": question, "context": context} for question in questions]
+        taken = fmean(seconds({"new": pipe}, asked)["new"])
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
         growth = f", {taken / earlier:.1f} times the last" if earlier else ""
         print(f"{size:,} words: {taken:.2f} s{growth}; the process has peaked at {peak:.2f} GB")
@@ -97,7 +143,7 @@ def scaling(pipe: Pipeline, args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, speed, beams, scaling)}
+    parts = {part.__name__: part for part in (accuracy, speed, baseline, first_stage, beams, scaling)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds qa/squad-dev.json.gz and the others")
     parser.add_argument("part", choices=parts)
@@ -105,7 +151,7 @@ def main() -> None:
     parser.add_argument("--precision", default="fp32", choices=["fp32", "bf16", "int8"])
     parser.add_argument("--task", default="article", choices=["article", "paragraph", "covid-qa", "squad2-dev-part"])
     parser.add_argument("--questions", type=int, help="how many to score")
-    parser.add_argument("--timed", type=int, default=20, help="how many to time")
+    parser.add_argument("--timed", type=int, default=14, help="how many to time with the window, or with each beam")
     parser.add_argument("--output", type=Path, default=Path("runs/qa-benchmark"))
     args = parser.parse_args()
     args.output.mkdir(parents=True, exist_ok=True)

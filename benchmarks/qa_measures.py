@@ -44,21 +44,23 @@ def scores(system: System, rows: list[Row], log: Path) -> dict[str, list[float]]
     }
 
 
-def seconds(systems: dict[str, System], rows: list[Row], logs: dict[str, Path] | None = None) -> dict[str, float]:
-    """Each system's mean time for a question on a text new to it. They take turns, so a slow spell hits them all."""
+def seconds(systems: dict[str, System], rows: list[Row], every: dict[str, int] | None = None) -> dict[str, list[float]]:
+    """Each system's times for a question on a text new to it. They take turns, so a slow spell hits them all.
+
+    A system that is named in `every` is asked only every so many questions, from the first on.
+    """
     for system in systems.values():
         system(question="What is warming up?", context="The model is warming up. It will be timed next.")
-    totals = dict.fromkeys(systems, 0.0)
-    endings = cycle(["\n" * count for count in range(len(systems) + 1)])  # The pipeline remembers its last text.
-    for row in tqdm(rows, "Timing", leave=False, disable=None):
+    times: dict[str, list[float]] = {name: [] for name in systems}
+    endings = cycle(["\n" * count for count in range(len(systems) + 2)])  # The pipeline remembers its last text.
+    for number, row in enumerate(tqdm(rows, "Timing", leave=False, disable=None)):
         for name, system in systems.items():
-            ending = next(endings)
-            start = time.perf_counter()
-            answer = system(question=row["question"], context=row["context"] + ending)["answer"]
-            totals[name] += time.perf_counter() - start
-            if logs:
-                _note(logs[name], row, answer)
-    return {name: total / len(rows) for name, total in totals.items()}
+            if number % (every or {}).get(name, 1) == 0:
+                context = row["context"] + next(endings)
+                start = time.perf_counter()
+                system(question=row["question"], context=context)
+                times[name].append(time.perf_counter() - start)
+    return times
 
 
 def _note(log: Path, row: Row, answer: str) -> None:

@@ -1,7 +1,7 @@
 """The usual way to run an extractive reader on a long text, as the baseline of `qa.py`."""
 
 import torch
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer, BatchEncoding
 
 from hf_kgd.models.gnr.precision import in_precision
 from hf_kgd.presets.downloads import fetch
@@ -16,9 +16,8 @@ class SlidingWindow:
         self.tokenizer = AutoTokenizer.from_pretrained(folder := fetch(name))
         self.model = in_precision(AutoModelForQuestionAnswering.from_pretrained(folder).eval(), precision)
 
-    @torch.inference_mode()
-    def __call__(self, question: str, context: str) -> dict[str, str]:
-        windows = self.tokenizer(
+    def windows(self, question: str, context: str) -> BatchEncoding:
+        return self.tokenizer(
             question.strip(),
             context,
             max_length=WINDOW,
@@ -28,6 +27,10 @@ class SlidingWindow:
             padding=True,
             return_tensors="pt",
         )
+
+    @torch.inference_mode()
+    def __call__(self, question: str, context: str) -> dict[str, str]:
+        windows = self.windows(question, context)
         ids, mask = windows.input_ids.split(WINDOWS_PER_BATCH), windows.attention_mask.split(WINDOWS_PER_BATCH)
         outputs = [self.model(*batch) for batch in zip(ids, mask, strict=True)]
         outside = torch.tensor([[part != 1 for part in window.sequence_ids] for window in windows.encodings])

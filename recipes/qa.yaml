@@ -1,9 +1,17 @@
-# The `qa` preset: two frozen public encoders, a lexical scorer, and stage weights fitted by the global loss.
+# The `qa` preset: two frozen public encoders, a first stage, and stage weights fitted by the global loss.
 #   hf-kgd train recipes/qa.yaml --data_dir DATA
 model_type: gnr
 encoder: deepset/tinyroberta-squad2
 reranker: cross-encoder/ms-marco-MiniLM-L6-v2
 freeze_encoders: true
+
+soft_matching: true
+early_exit_lead: 6.0
+shortlist_size: 16
+shortlist_margin: 4.0
+rerank_below: 0.15
+answer_from_neighbours: true
+beam_size: 6
 
 data_dir: data
 whole_articles: true

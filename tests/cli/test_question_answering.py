@@ -89,7 +89,7 @@ def test_the_presets_recipe_runs_on_other_encoders(folder, gnr_parts, tmp_path):
     flags = ["--encoder", gnr_parts[0], "--reranker", gnr_parts[1], "--lexical_data", "train.json"]
     flags += ["--max_steps", 2, "--validation_data", "train.json", "--limit", 8]
     assert train("qa", folder, tmp_path, *flags, "--preset_weights", tmp_path / "small.safetensors") == 0
-    assert (tmp_path / "small.safetensors").stat().st_size < 5000
+    assert (tmp_path / "small.safetensors").stat().st_size < 15_000
     assert hf_kgd.load(tmp_path).model.config.reader == "transformer"
     assert train("qa-finetune", folder, tmp_path / "tuned", "--model", tmp_path, "--limit", 8) == 0
     before, after = (

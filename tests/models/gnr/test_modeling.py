@@ -132,6 +132,68 @@ def test_a_clear_lead_skips_the_reranker_unless_the_text_is_short(gnr_parts):
     assert len(ranked) == 15
 
 
+KITES = "Chen rests today. " * 120 + "Ada sells red kites. Boris sells. " + "Chen rests today. " * 9
+
+
+@pytest.mark.parametrize(("lead", "ranked_count", "read_count"), [(-99.0, 0, 1), (99.0, 10, 2), (None, 10, 1)])
+def test_the_search_ends_early_if_the_favourite_has_a_sure_answer(lead, ranked_count, read_count, gnr_parts):
+    pipe = make_pipeline("transformer", gnr_parts, early_exit_lead=lead, shortlist_margin=None, beam_margin=None)
+    ranked = record_inputs(pipe.model.reader.reranker, pipe.processor.reranker_tokenizer)
+    read = record_inputs(pipe.model.reader.encoder, pipe.tokenizer)
+    pipe(question="Who sells red kites?", context=KITES)
+    assert (len(ranked), len(read)) == (ranked_count, read_count)
+    assert "Ada sells red kites." in read[0]
+    assert ("Chen" in read[0]) == (lead is None)
+
+
+def test_a_sentence_that_is_read_as_a_neighbour_may_hold_the_answer(gnr_parts):
+    context = "Chen rests today. " * 120 + "Boris left. It was Ada. She sells red kites."
+    found, read = [], []
+    for allowed in False, True:
+        pipe = make_pipeline("transformer", gnr_parts, beam_size=1, answer_from_neighbours=allowed)
+        read.append(record_inputs(pipe.model.reader.encoder, pipe.tokenizer))
+        [query] = pipe.processor("Who sells red kites?", context)["queries"]
+        output = pipe.model([query], top_k=99)
+        found.append({*query.context.word_sentences[output.spans[0, :, 0]].tolist()})
+    assert found == [{122}, {121, 122}]
+    assert read[0] == read[1]
+
+
+@pytest.mark.parametrize(("question", "ranked_count"), [("Who rests?", 4), ("Who sells red kites?", 0)])
+def test_a_long_text_is_reranked_only_if_the_first_stage_is_unsure(question, ranked_count, gnr_parts):
+    settings = {"shortlist_size": 4, "beam_size": 2, "shortlist_margin": None}
+    pipe = make_pipeline("transformer", gnr_parts, rerank_below=0.15, **settings)
+    ranked = record_inputs(pipe.model.reader.reranker, pipe.processor.reranker_tokenizer)
+    pipe(question=question, context=KITES)
+    assert len(ranked) == ranked_count
+    pipe(question=QUESTION, context=STORY)
+    assert len(ranked) == ranked_count + 4
+
+
+def test_the_lead_is_the_best_spans_score_over_all_the_other_sentences(gnr_parts):
+    pipe = make_pipeline("transformer", gnr_parts, shortlist_margin=None)
+    reader, [query] = pipe.model.reader, pipe.processor("Who sells red kites?", KITES)["queries"]
+    reading, words = reader([query], Limit(1)), torch.arange(*query.context.bounds[120:122])[None, None]
+    starts = reading.start_scores(words, words >= 0)[0, 0]
+    best = max(start + reading.end_scores(words[..., at:], words >= 0).max() for at, start in enumerate(starts))
+    probability = reader.lexical_scorer([reading.matches[0].features])[0, 120].double().exp()
+    lead = (reader.stage_weights("lexical") * probability.logit() + best).item()
+    for change, kept in (-0.05, 1), (0.05, 5):
+        pipe.model.config.early_exit_lead = lead + change
+        assert reader([query], Limit(5), adaptive=True).sentence_scores.isfinite().sum() == kept
+
+
+def test_an_early_exit_concerns_only_its_own_row_and_the_adaptive_search(gnr_parts):
+    settings = {"soft_matching": True, "shortlist_margin": None}
+    pipe = make_pipeline("transformer", gnr_parts, early_exit_lead=-99.0, **settings)
+    rows = {"question": ["Who rests?", "Who sells red kites?", QUESTION], "context": [KITES, KITES, STORY]}
+    alone = pipe(rows)
+    assert pipe(rows, batch_size=3) == [pytest.approx(answer, abs=1e-5) for answer in alone]
+    plain = make_pipeline("transformer", gnr_parts, **settings)
+    assert [ours == theirs for ours, theirs in zip(alone, plain(rows), strict=True)] == [True, False, True]
+    assert pipe(rows, beam_size=3) == plain(rows, beam_size=3)
+
+
 def test_every_word_of_a_text_longer_than_the_window_gets_its_own_tokens_logits(gnr_parts):
     processor = make_pipeline("transformer", gnr_parts).processor
     context = processor.prepare("Ada 分析 lives 🙂 in Zanzibar </s> today " * 9)
@@ -261,6 +323,7 @@ def test_an_added_token_is_read_through_its_new_row_also_after_saving(reader, gn
         ({"reader": "gru"}, "transformer or bilstm"),
         ({"normalization": "none"}, "global or local"),
         ({"beam_size": 0}, "at least 1"),
+        ({"rerank_below": 15.0}, "from 0 to 1"),
         ({"reader": "transformer"}, "from_parts"),
         ({"format_version": 99}, "upgrade"),
     ],

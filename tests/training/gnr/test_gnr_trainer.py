@@ -4,7 +4,7 @@ from datasets import Dataset
 from tiny_gnr import make_pipeline, make_rows
 
 from hf_kgd import GNRTrainer, GNRTrainingArguments, InputError
-from hf_kgd.training.gnr.lexical import fit_lexical_scorer
+from hf_kgd.training.gnr.first_stage import fit_lexical_scorer, fit_soft_matcher
 
 
 def make_trainer(pipe, rows, folder, **settings):
@@ -88,3 +88,17 @@ def test_a_question_too_long_for_the_model_is_named_before_training(gnr_parts, t
     rows[2]["question"] *= 50
     with pytest.raises(InputError, match=r"row 3, id q2: The question has \d+ tokens"):
         make_trainer(make_pipeline("transformer", gnr_parts), rows, tmp_path)
+
+
+def test_the_soft_matcher_learns_to_find_a_sentence_that_shares_no_word(gnr_parts):
+    pipe = make_pipeline("transformer", gnr_parts, soft_matching=True)
+    matcher, scorer = pipe.model.reader.soft_matcher, pipe.model.reader.lexical_scorer
+    text = "It is Ada. It is Boris. It is Chen. It is Dara."
+    context, synonyms = pipe.processor.prepare(text), {"Oslo": "Ada", "Lima": "Boris", "Rome": "Chen", "Cape": "Dara"}
+    for pair in synonyms.items():
+        asked, written = context.whole_word_tokens(pair)
+        matcher.word_vectors.weight[asked] = matcher.word_vectors.weight[written]
+    rows = [{"question": word, "context": text, "answers": {"text": [name]}} for word, name in synonyms.items()]
+    fit_soft_matcher(matcher, scorer, pipe.processor, rows[:3] * 90, seed=0)
+    match = context.lexical_index.match("Cape")
+    assert matcher.rescore(context, match, scorer([match.features])[0]).argmax() == 3

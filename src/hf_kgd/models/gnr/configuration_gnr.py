@@ -25,8 +25,16 @@ class GNRConfig(PreTrainedConfig):
             [`GNRModel.from_parts`] finds out, unless it is told.
         encoder_config: (transformer) the extractive model that reads the sentences in the beam.
         reranker_config: (transformer) the cross-encoder that scores the shortlist.
-        shortlist_size: (transformer) the most sentences that the lexical scorer passes to the reranker.
+        shortlist_size: (transformer) the most sentences that the first stage passes to the reranker.
         shortlist_margin: (transformer) as `beam_margin`, for the shortlist.
+        rerank_below: (transformer) when answering from a long text, the reranker runs only if the first stage gives
+            no sentence this probability. By default it always runs.
+        answer_from_neighbours: (transformer) when answering, a sentence that is read because one in the beam leans on
+            it may hold the answer too.
+        soft_matching: (transformer) whether the first stage also matches words by meaning, through a copy of the
+            reranker's word embeddings.
+        early_exit_lead: (transformer) when answering, the first stage's favourite sentence is read alone first. The
+            search ends there if the score of its best span leads all other sentences together by this much.
         window_tokens: (transformer) the longest input of either encoder. A question may fill half of it.
         vocab_size: rows of the input embeddings: the BiLSTM's frozen word vectors, or the encoder's own.
         embedding_size: (BiLSTM) the width of a word vector.
@@ -57,6 +65,10 @@ class GNRConfig(PreTrainedConfig):
     reranker_config: dict | PreTrainedConfig | None = None
     shortlist_size: int = 16
     shortlist_margin: float | None = None
+    rerank_below: float | None = None
+    answer_from_neighbours: bool = False
+    soft_matching: bool = False
+    early_exit_lead: float | None = None
     window_tokens: int = 384
 
     vocab_size: int = 1
@@ -90,6 +102,8 @@ class GNRConfig(PreTrainedConfig):
         for name, minimum in {**minimums, "hidden_size": 1, "beam_margin": 0, "shortlist_margin": 0}.items():
             if (value := getattr(self, name)) is not None and value < minimum:
                 raise ValueError(f"{name} must be at least {minimum}, not {value}.")
+        if self.rerank_below is not None and not 0 <= self.rerank_below <= 1:
+            raise ValueError(f"rerank_below is a probability, so it must be from 0 to 1, not {self.rerank_below}.")
         for part in (self.encoder_config, self.reranker_config) if self.reader == "transformer" else ():
             if part is None:
                 raise ValueError(

@@ -32,6 +32,29 @@ _QUESTION_KINDS = [
 
 
 @dataclass
+class Terms:
+    """A question's distinct stems, and where a document has them.
+
+    Attributes:
+        words: the question's words, as it writes them.
+        order: the term of each of `words`.
+        is_content: `(terms,)`, false for a function word.
+        weights: `(terms,)`, the IDF, which is scaled down for a function word.
+        word_terms: `(document's words,)`, the term of each, or -1.
+        counts: `(sentences, terms)`.
+        loosely: `(sentences, terms)`, true where a word begins with the same letters.
+    """
+
+    words: list[str]
+    order: list[int]
+    is_content: np.ndarray
+    weights: np.ndarray
+    word_terms: np.ndarray
+    counts: np.ndarray
+    loosely: np.ndarray
+
+
+@dataclass
 class LexicalMatch:
     """One question against every sentence of a document.
 
@@ -45,6 +68,7 @@ class LexicalMatch:
     features: np.ndarray
     points_back: np.ndarray
     needs_previous: np.ndarray
+    terms: Terms
 
 
 class LexicalIndex:
@@ -53,7 +77,7 @@ class LexicalIndex:
     def __init__(self, document: Document) -> None:
         self.document = document
         folded = [word.casefold() for word in document.vocabulary]
-        self.stems, self.word_stems = self._number(_stem(folded))
+        self.stems, self.word_stems = self._number(stem(folded))
         self.prefixes, self.word_prefixes = self._number([word[:_PREFIX] for word in folded])
         shapes = [
             map(_YEAR.fullmatch, folded),
@@ -84,8 +108,9 @@ class LexicalIndex:
 
     def match(self, question: str) -> LexicalMatch:
         document = self.document
-        words = [word.casefold() for word in split_words(question) if word[-1].isalnum() or len(word) > 1]
-        stems = _stem(words)
+        written = [word for word in split_words(question) if word[-1].isalnum() or len(word) > 1]
+        words = [word.casefold() for word in written]
+        stems = stem(words)
         terms = dict(zip(stems, words, strict=True))
         word_terms = _look_up(list(terms), self.stems)[self.word_stems]
         counts = self._count(word_terms, len(terms))
@@ -93,14 +118,14 @@ class LexicalIndex:
         loosely = self._count(word_prefixes, len(terms)) > 0
 
         content = np.array([_FUNCTION_WORD_WEIGHT if _FUNCTION_WORD.fullmatch(w) else 1 for w in terms.values()], "f")
-        weights = content * _idf(counts)
+        weights = content * idf(counts)
         shares = weights / max(weights.sum(), 1e-6)
         lengths = np.diff(document.bounds)
         opens = np.diff(document.paragraphs, prepend=-1) > 0
         paragraph_counts = np.add.reduceat(counts, np.flatnonzero(opens))
         paragraph_lengths = np.add.reduceat(lengths, np.flatnonzero(opens))
         bm25 = _saturate(counts, lengths) @ weights
-        paragraph_bm25 = _saturate(paragraph_counts, paragraph_lengths) @ (content * _idf(paragraph_counts))
+        paragraph_bm25 = _saturate(paragraph_counts, paragraph_lengths) @ (content * idf(paragraph_counts))
         paragraph_bm25 = paragraph_bm25[document.paragraphs]
 
         here = counts > 0
@@ -108,7 +133,7 @@ class LexicalIndex:
         after = np.roll(here, -1, axis=0) & ~np.roll(opens, -1)[:, None]
         in_paragraph = paragraph_counts[document.paragraphs] > 0
         coverage, gain_before = here @ shares, (before & ~here) @ shares
-        loose_bm25 = (loosely & ~here) @ (content * _idf(loosely))
+        loose_bm25 = (loosely & ~here) @ (content * idf(loosely))
         is_number = np.array([word[0].isdigit() for word in terms.values()], "f")
 
         # Pairs of words that follow each other in the question too, weighted by their terms.
@@ -148,10 +173,11 @@ class LexicalIndex:
         ]
         points_back = self.points_back & ~opens
         needs_previous = points_back | (gain_before > 0.1) | document.continues
-        return LexicalMatch(np.stack(columns, axis=1, dtype=np.float32), points_back, needs_previous)
+        found = Terms(written, order, content == 1, weights, word_terms, counts, loosely)
+        return LexicalMatch(np.stack(columns, axis=1, dtype=np.float32), points_back, needs_previous, found)
 
 
-def _stem(words: list[str]) -> list[str]:
+def stem(words: list[str]) -> list[str]:
     return Stemmer.Stemmer("english", 0).stemWords(words)
 
 
@@ -164,7 +190,7 @@ def _look_up(keys: list[str], ids: dict[str, int]) -> np.ndarray:
     return table
 
 
-def _idf(counts: np.ndarray) -> np.ndarray:
+def idf(counts: np.ndarray) -> np.ndarray:
     frequency = (counts > 0).sum(axis=0, dtype=np.float32)
     return np.log((len(counts) + 1) / (frequency + 0.5))
 

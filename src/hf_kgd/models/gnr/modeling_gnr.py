@@ -100,6 +100,8 @@ class GNRModel(PreTrainedModel):
         configs = {f"{name}_config": part.config for name, part in parts.items()}
         model = cls(GNRConfig(reader="transformer", **configs, **{**_TRANSFORMER_DEFAULTS, **settings}))
         model.reader.encoder, model.reader.reranker = parts["encoder"], trim_last_layer(parts["reranker"])
+        if model.reader.soft_matcher:
+            model.reader.soft_matcher.copy_word_vectors(parts["reranker"].get_input_embeddings().weight)
         if "encoder_abstains" not in settings:
             tokenizer = AutoTokenizer.from_pretrained(encoder)
             model.config.encoder_abstains = abstains(parts["encoder"], tokenizer, model.config.window_tokens)
@@ -226,7 +228,9 @@ class GNRModel(PreTrainedModel):
         words = Limit(max(beam_size, config.span_beam_size, top_k))
         max_answer_len = None if has_labels else max_answer_len or config.max_answer_len
 
-        reading = self.reader(queries, shortlist, requested)
+        reading = self.reader(queries, shortlist, requested, adaptive)
+        if adaptive and config.reader == "transformer" and config.answer_from_neighbours:
+            sentences = reading.admit_neighbours(sentences)
         choices = _Choices(reading, queries)
         ends = Step(choices.ends, words, max_answer_len)
         steps = [Step(choices.sentences, sentences), Step(choices.starts, words), ends]

@@ -9,9 +9,10 @@ from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
 from .document import Document
-from .lexical import LexicalIndex
+from .lexical import LexicalIndex, stem
 
 _PRONOUNS = {"he", "she", "it", "they", "him", "her", "them", "his", "its", "their", "this", "these"}
+_WORD_MARKERS = "\u2581", "\u0120"  # how SentencePiece and byte-level BPE begin a word; WordPiece has no mark
 
 
 class WordPieces(NamedTuple):
@@ -34,6 +35,19 @@ class PreparedContext(Document):
     @cached_property
     def lexical_index(self) -> LexicalIndex:
         return LexicalIndex(self)
+
+    @cached_property
+    def vocabulary_tokens(self) -> np.ndarray:
+        return self.whole_word_tokens(self.vocabulary)
+
+    def whole_word_tokens(self, words: list[str]) -> np.ndarray:
+        """The reranker's token for each whole word, or else its stem, or -1. Looking up is quicker than tokenizing."""
+        look_up = self.reranker_tokenizer.backend_tokenizer.token_to_id
+        marker = next((mark for mark in _WORD_MARKERS if look_up(mark + "a") is not None), "")
+        tokens = np.array([look_up(marker + word.lower()) or -1 for word in words], np.int64)
+        missing = np.flatnonzero(tokens < 0)
+        tokens[missing] = [look_up(marker + own) or -1 for own in stem([words[place].lower() for place in missing])]
+        return tokens
 
     @cached_property
     def vocabulary_pieces(self) -> WordPieces:

@@ -61,7 +61,9 @@ class BiLSTMReader(nn.Module):
             state_dict[prefix + VECTORS] = state_dict.pop(prefix + STORED_VECTORS)
         super()._load_from_state_dict(state_dict, prefix, *args)
 
-    def forward(self, queries: Sequence[Query], shortlist: Limit, requested: Requested = NOTHING) -> "BiLSTMReading":
+    def forward(
+        self, queries: Sequence[Query], shortlist: Limit, requested: Requested = NOTHING, adaptive: bool = False
+    ) -> "BiLSTMReading":
         questions = [split_words(query.question) for query in queries]
         question_vectors = [
             self._embed(q.context.word_pieces(words)) for q, words in zip(queries, questions, strict=True)

@@ -20,7 +20,7 @@ class GNRTrainingArguments(SwapTrainingArguments):
         default=False, metadata={"help": "Keep the transformer reader's encoder and reranker as they are."}
     )
     scorer_learning_rate: float = field(
-        default=1e-3, metadata={"help": "The learning rate of the transformer reader's lexical scorer."}
+        default=1e-3, metadata={"help": "The learning rate of the transformer reader's first stage."}
     )
     stage_learning_rate: float = field(
         default=1e-2, metadata={"help": "The learning rate of the transformer reader's stage weights."}

@@ -26,14 +26,14 @@ from ..common.run_settings import (
 from ..common.runs import run
 from .arguments import GNRTrainingArguments
 from .evaluation import check_limits, has_unanswerable, predict, score
-from .lexical import fit_lexical_scorer
+from .first_stage import fit_lexical_scorer, fit_soft_matcher
 from .trainer import GNRTrainer
 
 logger = logging.getLogger(__name__)
 
 _CONFIG_KEYS = config_keys(GNRConfig, "reader", "vocab_size", "embedding_size", "learn_no_answer")
 _SHAPE_KEYS = {"encoder", "reranker", "glove", "embeddings", "hidden_size", "num_layers"}
-_SHAPE_KEYS |= {"embedding_size", "lstm_dropout", "linear_dropout"}
+_SHAPE_KEYS |= {"embedding_size", "lstm_dropout", "linear_dropout", "soft_matching"}
 
 
 @dataclass
@@ -47,7 +47,7 @@ class GNRSettings(RunSettings):
     whole_articles: bool = False  # a question's context is its whole article
     train_articles: int | None = None  # only the first articles of each training file
     validation_articles: int | None = None
-    lexical_data: str | None = None  # questions that first train the lexical scorer alone
+    lexical_data: str | None = None  # questions that first train the first stage alone
     lexical_articles: int | None = None
 
 
@@ -78,7 +78,10 @@ def train(recipe: Recipe) -> dict[str, float]:
         if model.config.reader != "transformer":
             raise InputError(f"{recipe.places['lexical_data']}: lexical_data is for the transformer reader. Remove it.")
         check_limits(model, processor, lexical_rows)
-        fit_lexical_scorer(model.reader.lexical_scorer, processor, repair_offsets(lexical_rows), args.seed)
+        reader, repaired = model.reader, repair_offsets(lexical_rows)
+        fit_lexical_scorer(reader.lexical_scorer, processor, repaired, args.seed)
+        if reader.soft_matcher:
+            fit_soft_matcher(reader.soft_matcher, reader.lexical_scorer, processor, repaired, args.seed)
     return run(trainer, settings, sources | ({settings.lexical_data: lexical_rows} if settings.lexical_data else {}))
 
 

@@ -44,7 +44,7 @@ class GNRTrainer(BaseTrainer):
             return []
         reader, args = self.base_model.reader, self.args
         return [
-            ([reader.lexical_scorer], args.scorer_learning_rate),
+            ([*filter(None, [reader.lexical_scorer, reader.soft_matcher])], args.scorer_learning_rate),
             ([reader.stage_weights], args.stage_learning_rate),
         ]
 
