@@ -177,10 +177,11 @@ def test_the_nearest_by_bits_are_the_nearest_by_brute_force(pipe, monkeypatch):
     encoder = Random(pipe)
     encoder.size = 128
     built = index.Index(sources.Texts({str(number): f"Crate {number}." for number in range(600)}), encoder)
-    built.vectors.embed_next(1000)
+    stored = built.open_shelf(True, encoder).vectors
+    stored.embed_next(1000)
     vectors = np.stack([vector / np.linalg.norm(vector) for vector in known.values()])
     for query in vectors[:20] + vectors[20:40] * 0.7:
-        assert built.vectors.nearest(query, 2) == (np.argsort(-vectors @ query)[:2] + 1).tolist()
+        assert stored.nearest(query, 2) == (np.argsort(-vectors @ query)[:2] + 1).tolist()
 
 
 def test_another_encoding_or_reader_reads_all_again(start, work, monkeypatch):

@@ -10,19 +10,26 @@ from hf_kgd.assistant.ranking.retriever import retrieve
 from hf_kgd.assistant.ranking.search import PASSAGE_BEAM, SENTENCE_BEAM
 from hf_kgd.assistant.ranking.superseded import is_superseded
 from hf_kgd.assistant.ranking.window import best_window
-from hf_kgd.assistant.understanding.query import understand
 from hf_kgd.documents.sentences import split_sentences
 
 CRATES = "\n\n".join(f"## Crate {n}\n\nThe fox sleeps in crate {n}. It is red. The hen is old." for n in range(60))
 
 
+def ranker_of(assistant):
+    return assistant._router.rankers("", assistant._thread)[0]
+
+
 def query_of(assistant, line):
-    return understand(line, assistant._thread, assistant._index, assistant._encoder)
+    return ranker_of(assistant).understand(line, assistant._thread)
+
+
+def retrieved(assistant, query):
+    return retrieve(query, assistant._index, ranker_of(assistant).shelf)
 
 
 def test_one_softmax_covers_every_path_and_no_answer(about, gnr_parts):
     assistant = about(CRATES, reader=make_pipeline("transformer", gnr_parts))
-    ranker = assistant._ranker
+    ranker = ranker_of(assistant)
     ranking = ranker.search(ranker.candidates(query_of(assistant, "Where does the fox sleep?")))
     beam = [hit for hit in ranking.hits if hit.is_reranked]
     odds = [np.exp(ranker.scorers["path"](hit.features | hit.sentences)) for hit in beam]
@@ -35,15 +42,15 @@ def test_one_softmax_covers_every_path_and_no_answer(about, gnr_parts):
 def test_meaning_finds_a_passage_that_shares_no_word_with_the_line(about):
     assistant = about(CRATES + "\n\n## Newt\n\nNewt")
     query = query_of(assistant, "zzz")
-    query.question.vector[:] = assistant._encoder(["Newt: Newt"])[0]
-    assert retrieve(query, assistant._index)[0].entry.passage.text == "Newt"
+    query.question.vector[:] = ranker_of(assistant).shelf.encoder(["Newt: Newt"])[0]
+    assert retrieved(assistant, query)[0].entry.passage.text == "Newt"
 
 
 def test_the_last_passage_is_a_candidate_and_the_gate_scales_its_history(about):
     assistant = about(CRATES)
     assistant.reply("Tell me more.")
     query = query_of(assistant, "zzz")
-    [hit] = [hit for hit in retrieve(query, assistant._index) if hit.entry.passage.headings == ("Crate 0",)]
+    [hit] = [hit for hit in retrieved(assistant, query) if hit.entry.passage.headings == ("Crate 0",)]
     for follow_up in (0.0, 0.8):
         add_history(query, hit, follow_up)
         assert (hit.features["same_passage"], hit.features["next_passage"]) == (follow_up, 0)
@@ -82,7 +89,7 @@ def test_a_value_that_no_longer_holds_answers_only_a_question_about_the_past(sen
 
 def test_the_first_passage_moves_across_a_cut_to_hold_a_likely_sentence(about):
     assistant = about(" ".join(f"The fox sleeps in crate {n} of the old barn." for n in range(40)))
-    ranking = assistant._ranker.candidates(query_of(assistant, "fox"))
+    ranking = ranker_of(assistant).candidates(query_of(assistant, "fox"))
     ranking.hits.sort(key=lambda hit: hit.entry.id)
     first, second = ranking.probabilities = [np.zeros(len(hit.entry.passage.nodes)) for hit in ranking.hits]
     first[-1] = 0.5

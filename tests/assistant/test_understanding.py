@@ -11,8 +11,9 @@ from hf_kgd.assistant.understanding.thread import Thread
 
 
 @pytest.fixture(scope="module")
-def index(pipe):
-    return Index(Texts({"a": "Marty installs Python on Fedora, to the wife's exhaustion. Room 1234."}), Encoder(pipe))
+def shelf(pipe):
+    texts = Texts({"a": "Marty installs Python on Fedora, to the wife's exhaustion. Room 1234."})
+    return Index(texts, Encoder(pipe)).open_shelf(True, Encoder(pipe))
 
 
 @pytest.mark.parametrize(
@@ -50,13 +51,13 @@ def test_an_acronym_is_a_term_unless_the_line_is_shouted():
     ("typed", "meant"),
     [("pyhton on fedroa", "python on fedora"), ("ypthon exaustoin", "python exhaustion"), ("Fedroa?", "fedora?")],
 )
-def test_a_misspelt_word_becomes_the_documents(index, typed, meant):
-    assert corrected(typed, index, lambda word: False) == meant
+def test_a_misspelt_word_becomes_the_documents(shelf, typed, meant):
+    assert corrected(typed, shelf, lambda word: False) == meant
 
 
 @pytest.mark.parametrize("line", ["how wide", "ask Marta", "room 1235", "installing"])
-def test_a_real_word_a_name_a_number_and_a_known_stem_are_not_corrected(index, line):
-    assert corrected(line, index, lambda word: word == "wide") == line
+def test_a_real_word_a_name_a_number_and_a_known_stem_are_not_corrected(shelf, line):
+    assert corrected(line, shelf, lambda word: word == "wide") == line
 
 
 @pytest.mark.parametrize(
@@ -68,12 +69,12 @@ def test_a_real_word_a_name_a_number_and_a_known_stem_are_not_corrected(index, l
         ("Android?", "Android?"),
     ],
 )
-def test_a_fragment_is_completed_by_the_last_question(index, pipe, line, completed):
-    assert understand(line, Thread().asked("When does it open?", False), index, Encoder(pipe)).completed == completed
+def test_a_fragment_is_completed_by_the_last_question(shelf, line, completed):
+    assert understand(line, Thread().asked("When does it open?", False), shelf).completed == completed
 
 
-def test_every_word_of_a_long_line_is_searched_for(index, pipe, caplog):
+def test_every_word_of_a_long_line_is_searched_for(shelf, caplog):
     words = [f"w{number}" for number in range(300)]
-    query = understand(" ".join(words) + "?", Thread(), index, Encoder(pipe))
+    query = understand(" ".join(words) + "?", Thread(), shelf)
     assert len(query.question.text.split()) == MAX_QUESTION_WORDS and "The question is long" in caplog.text
     assert {*query.question.terms, *query.context.terms} == set(words)

@@ -240,6 +240,20 @@ def test_a_long_document_is_fetched_as_it_is_scrolled(address, visit, script, mo
     assert days == list(range(days[0], days[-1] + 1))
 
 
+def test_text_runs_in_the_direction_of_most_of_its_words_and_is_marked_without_spaces(address, visit, script):
+    page, arabic = visit(address), "Visa هي البطاقة الوحيدة التي تقبلها الطاحونة في أيام العطلة والأعياد."
+    chinese = "磨坊每天上午九点开门，下午五点关门。门票八元。孩子免费，但是必须有大人陪同。"
+    choose(page, {"a.md": f"{arabic}\n\n{chinese}\n\n- {arabic}".encode()})
+    expect_documents(page, "a.md")
+    script("a.md", arabic, "Visa")
+    expect(say(page).locator(".response p:dir(rtl)")).to_have_text(arabic)
+    expect(page.locator(".sheet [lang=ar]:dir(rtl)")).to_have_text([arabic, arabic])
+    script("a.md", "门票八元。", "八元")
+    say(page)
+    expect(page.locator(".sheet [lang=zh]:dir(ltr) mark")).to_have_text(["门票", "八元", "。"])
+    expect(page.locator(".sheet [lang=zh]")).to_have_text(chinese)
+
+
 def test_the_page_is_there_before_the_models_and_shows_the_progress(serve, visit, host_of, monkeypatch):
     loaded, embedded, embed = threading.Event(), threading.Event(), Vectors.embed_next
     monkeypatch.setattr(Vectors, "embed_next", lambda *args: embedded.wait(60) and embed(*args))

@@ -1,6 +1,8 @@
 import itertools
 import json
 import math
+import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,10 +10,12 @@ import torch
 from tiny_gnr import make_pipeline, make_rows
 
 import hf_kgd
-from hf_kgd.assistant.ranking.scorers import load_scorers, save_scorers, sigmoid
-from hf_kgd.data.asking import AskedTurn
-from hf_kgd.training.ranker.corpus import Scene
+from hf_kgd.assistant.ranking.scorers import MULTILINGUAL_WEIGHTS_FILE, load_scorers, save_scorers, sigmoid
+from hf_kgd.data.asking import AskedTurn, AskingRow, read_asking_rows
+from hf_kgd.training.ranker.corpus import Scene, spliced
 from hf_kgd.training.ranker.fitting import fit_ranker
+from hf_kgd.training.ranker.multilingual_corpus import without_paragraphs
+from hf_kgd.training.ranker.multilingual_fitting import fit_multilingual_ranker
 from hf_kgd.training.ranker.scorers import Choice, fit_scorer, softmax_loss
 
 
@@ -61,3 +65,31 @@ def test_fitting_from_nothing_learns_to_find_the_sentence(skt_checkpoint, gnr_pa
         assert [row["question"].split()[2] in own["text"] for own in reply["sources"]] == [True] * len(
             row["answers"]["text"]
         )
+
+
+def test_taking_paragraphs_out_makes_each_question_unanswerable_once():
+    documents = {"a.md": "# A\n\nOne\nis here.\n\nTwo is here.\n", "b.md": "# B\n\nThree is here."}
+    places = {"One": "a.md", "Two": "a.md", "Three": "b.md"}
+    turns = [
+        AskedTurn(user=word, evidence=[{"document": name, "start": (at := documents[name].index(word)), "end": at + 3}])
+        for word, name in places.items()
+    ]
+    folds = without_paragraphs(AskingRow(documents=documents, conversations=[[turn] for turn in turns]))
+    assert [(fold.conversations, fold.documents) for fold in folds] == [
+        ([[AskedTurn(user="One", evidence=[])]], documents | {"a.md": "# A\n\nTwo is here.\n"}),
+        ([[AskedTurn(user="Two", evidence=[])]], documents | {"a.md": "# A\n\nOne\nis here.\n\n"}),
+        ([[AskedTurn(user="Three", evidence=[])]], {"a.md": documents["a.md"]}),
+    ]
+
+
+def test_the_multilingual_fit_gives_the_scorers_that_are_shipped(skt_checkpoint):
+    rows = [row for _, row in read_asking_rows(Path(__file__).parents[2] / "recipes/data/other-languages.jsonl")]
+    scenes = [Scene("short", row.documents, spliced(row, [], random.Random(0))) for row in (rows[0], rows[-1])]
+    fitted = fit_multilingual_ranker(scenes, hf_kgd.load(skt_checkpoint), load_scorers())
+    shipped = load_scorers(MULTILINGUAL_WEIGHTS_FILE)
+    assert {name: [*own.linear] for name, own in fitted.items()} == {
+        name: [*own.linear] for name, own in shipped.items()
+    }
+    assert fitted["sentence_prior"].linear["is_code"] == pytest.approx(
+        load_scorers()["sentence_prior"].linear["is_code"]
+    )

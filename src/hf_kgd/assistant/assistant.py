@@ -1,6 +1,7 @@
 """A conversation about documents, in which every reply shows its source."""
 
 import copy
+import logging
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -26,15 +27,17 @@ from .ranking.namesakes import without_namesakes
 from .ranking.reader import Reader
 from .ranking.results import Ranking
 from .ranking.retriever import DEPTH
+from .ranking.routing import Router, surest
 from .ranking.scorers import load_scorers
 from .ranking.search import FOLLOWS_UP, PASSAGE_BEAM, Ranker
 from .replying.bare import Reply, bare_reply
 from .replying.browsing import next_uncited, opening
-from .replying.reply import Replier
+from .replying.reply import ASK_IN_ENGLISH, SHOWN_PASSAGES, Replier
 from .understanding.entities import Entities, Sense
 from .understanding.intents import intent_of
-from .understanding.query import understand
 from .understanding.thread import Thread
+
+logger = logging.getLogger(__name__)
 
 MIN_CONFIDENCE = 0.57
 
@@ -57,6 +60,8 @@ class Assistant:
         cache: Whether to keep the index on disk, or a folder to keep it in. It holds the documents' text.
         min_confidence: The threshold below which a reply claims nothing.
         generate: Have `model` word the replies, which are otherwise quotations.
+        multilingual: Whether multilingual networks read what is not English. By default they do, with the `dialogue`
+            preset, and are downloaded when a document needs them. With `True` a question can start that too.
         device: Where the models that are given by name run, such as "cpu" or "cuda".
         wait: With `False`, embedding that would take over a minute goes on behind the conversation.
         progress: Is kept up to date with the indexing, for another thread to show.
@@ -74,6 +79,7 @@ class Assistant:
         cache: bool | AnyPath = True,
         min_confidence: float | None = None,
         generate: bool = False,
+        multilingual: bool | None = None,
         device: Device = None,
         wait: bool = True,
         progress: Progress | None = None,
@@ -88,17 +94,20 @@ class Assistant:
         pipe = load_dialogue(model, device, generate)
         span_reader = None if reader is None else Reader(load_as(GNRPipeline, reader, device))
         self._mentions = None if kb is None else Mentions(load_linker(linker, kb, device))
-        self._encoder = Encoder(pipe)
-        self._index = Index(source, self._encoder, stored, {"encoding": encoding}, progress)
+        encoder, scorers = Encoder(pipe), load_scorers()
+        self._index = Index(source, encoder, stored, {"encoding": encoding}, progress)
         self._embedding = Embedding(self._index, wait)
         self._entities = self._mentions and Entities(self._mentions, self._index)
-        self._ranker = Ranker(self._index, Reranker(pipe), span_reader, load_scorers())
+        english = Ranker(self._index, self._index.open_shelf(True, encoder), Reranker(pipe), span_reader, scorers)
+        is_preset = isinstance(pipe, Backbones) or f"answerable_{encoder.fingerprint}" in scorers
+        # A model of the user's own may know the documents' language.
+        self._router = Router(self._index, english, multilingual if is_preset else bool(multilingual))
         self._replier = Replier(
             self._index, self._mentions, pipe if generate and isinstance(pipe, SKTPipeline) else None
         )
-        with self._index.lock:
-            self._index.with_memory_fallback(self._embedding.embed_pending)
         self.reset()
+        with self._index.lock:
+            self._embed()
 
     @classmethod
     def from_texts(cls, texts: Mapping[str, str] | Iterable[Mapping[str, Any]], **options: Any) -> "Assistant":
@@ -121,10 +130,10 @@ class Assistant:
     def notice(self) -> str:
         """What to tell a user while embedding goes on behind the conversation, and else nothing."""
         with self._index.lock:
-            pending = self._index.with_memory_fallback(lambda: self._index.vectors.pending())
+            pending, total = self._index.with_memory_fallback(self._index.pending)
         if not pending:
             return ""
-        done = 100 * (self._index.size - pending) // self._index.size
+        done = 100 * (total - pending) // total
         return f"The index is {done}% done. Until it is whole, a question must share a word with its answer."
 
     def describe(self) -> str:
@@ -159,7 +168,8 @@ class Assistant:
         """
         if len(line) > MAX_LINE_LENGTH:
             return bare_reply("chat", too_long(line), explain)
-        return self._with_networks(lambda: self._take_turn(LONE_SURROGATE.sub("\ufffd", line), explain))
+        line = LONE_SURROGATE.sub("\ufffd", line)
+        return self._with_networks(lambda: self._take_turn(line, explain), line, self._thread)
 
     def search(self, query: str, k: int = 10) -> list[dict[str, Any]]:
         """The closest passages, as `{"path", "start", "end", "text", "line", "page", "headings", "score"}`.
@@ -167,14 +177,18 @@ class Assistant:
         The thread is neither read nor changed.
         """
         check_search(query, k)
+        query, thread = LONE_SURROGATE.sub("\ufffd", query), Thread()
+
+        def rank(ranker: Ranker) -> Ranking:
+            candidates = ranker.candidates(ranker.understand(query, thread), max(k, DEPTH))
+            return replace(ranker, reader=None).search(candidates, Limit(max(k, PASSAGE_BEAM.width)))
 
         def find() -> list[dict[str, Any]]:
-            parsed = understand(LONE_SURROGATE.sub("\ufffd", query), Thread(), self._index, self._encoder)
-            ranker = replace(self._ranker, reader=None)
-            ranking = ranker.search(ranker.candidates(parsed, max(k, DEPTH)), Limit(max(k, PASSAGE_BEAM.width)))
-            return self._replier.passages(ranking, k)
+            if self._router.lacks_networks_for(query, thread):
+                logger.warning(ASK_IN_ENGLISH)
+            return self._replier.passages(surest(self._router.rankers(query, thread), rank), k)
 
-        return self._with_networks(find)
+        return self._with_networks(find, query, thread)
 
     def read(self, path: str, start: int, end: int) -> str:
         """An indexed document's text between two offsets, which may lie beyond its ends."""
@@ -193,19 +207,27 @@ class Assistant:
         """Bring the index into line with the files. Every reply and search does this first."""
         with self._index.lock:
             self._index.with_memory_fallback(self._index.update)
-            self._index.with_memory_fallback(self._embedding.embed_pending)
+            self._embed()
+
+    def _embed(self) -> None:
+        self._router.open_for_documents()
+        self._index.with_memory_fallback(self._embedding.embed_pending)
 
     def _on_fresh_index(self, work: Callable[[], Result]) -> Result:
         with self._index.lock:
             self.refresh()
             return self._index.with_memory_fallback(lambda: self._index.in_snapshot(work))
 
-    def _with_networks(self, work: Callable[[], Result]) -> Result:
+    def _with_networks(self, work: Callable[[], Result], line: str, thread: Thread) -> Result:
         """Changed files are indexed first, and without holding up anyone else's turn."""
-        return self._on_fresh_index(LOCK.held(urgent=True)(work))
+        with self._index.lock:
+            self.refresh()
+            if self._index.with_memory_fallback(lambda: self._router.open_for_question(line, thread)):
+                self._embed()
+            return self._index.with_memory_fallback(lambda: self._index.in_snapshot(LOCK.held(urgent=True)(work)))
 
     def _take_turn(self, line: str, explain: bool) -> Reply:
-        thread, intent = self._thread, intent_of(line)
+        thread, intent = self._thread, intent_of(line, self._router.is_multilingual)
         if intent and intent.reply:
             return bare_reply("chat", intent.reply.format(documents=self.describe()), explain)
         if intent:
@@ -213,26 +235,30 @@ class Assistant:
             reply, excerpt = self._replier.to_browsing(place, explain)
         else:
             mentions = self._entities.in_line(line, thread) if self._entities else []
-            ranking = self._rank_wordings(line, mentions)
+            rankers = self._router.rankers(line, thread)
+            ranking = surest(rankers, lambda own: self._rank_wordings(own, line, mentions), SHOWN_PASSAGES)
             reply, excerpt = self._replier.to_question(ranking, self.min_confidence, explain)
+            if not reply["sources"] and self._router.lacks_networks_for(line, thread):
+                reply["response"] += f" {ASK_IN_ENGLISH}"
             reply["entities"][:0] = [mention | {"path": None} for mention in mentions]
             thread = thread.asked(ranking.query.completed, ranking.follow_up > FOLLOWS_UP)
         self._thread = thread.moved_to(excerpt.entry, excerpt.nodes, bool(reply["sources"])) if excerpt else thread
         return reply
 
-    def _rank_wordings(self, line: str, mentions: list[Mention]) -> Ranking:
+    def _rank_wordings(self, ranker: Ranker, line: str, mentions: list[Mention]) -> Ranking:
         """For the line, or for its wording with the documents' name for something that it mentions, as is surer."""
         wordings = [line, *(self._entities.rewordings(line, mentions) if self._entities else ())]
         senses = self._entities.senses(mentions) if self._entities else ()
-        return max((self._rank(wording, senses) for wording in wordings), key=lambda ranking: ranking.confidence)
+        return max((self._rank(ranker, own, senses) for own in wordings), key=lambda ranking: ranking.confidence)
 
-    def _rank(self, line: str, senses: tuple[Sense, ...]) -> Ranking:
+    def _rank(self, ranker: Ranker, line: str, senses: tuple[Sense, ...]) -> Ranking:
         """Sentences about namesakes are left out. A doubtful link does that only if an answer remains."""
-        candidates = self._ranker.candidates(understand(line, self._thread, self._index, self._encoder))
+        candidates = ranker.candidates(ranker.understand(line, self._thread))
         if self._mentions and senses:
             candidates = without_namesakes(candidates, senses, self._mentions)
-        ranking, sure = self._ranker.search(candidates), tuple(sense for sense in senses if sense.is_sure)
-        return self._rank(line, sure) if ranking.confidence < self.min_confidence and sure != senses else ranking
+        ranking, sure = ranker.search(candidates), tuple(sense for sense in senses if sense.is_sure)
+        is_doubtful = ranking.confidence < self.min_confidence and sure != senses
+        return self._rank(ranker, line, sure) if is_doubtful else ranking
 
 
 def _cache_of(source: Files | Texts | Parsed, cache: bool | AnyPath) -> Cache | None:

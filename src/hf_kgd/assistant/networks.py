@@ -31,6 +31,7 @@ class Encoder:
         self._model, self._tokenizer = _network_and_tokenizer(model)
         config = model.encoder.config if isinstance(model, Backbones) else model.model.config.encoder_config
         self.size: int = config.hidden_size
+        self.device: torch.device = next(self._model.encoder.parameters()).device
         self._limit = _max_tokens(config)
 
     @cached_property

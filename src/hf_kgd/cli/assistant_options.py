@@ -20,6 +20,11 @@ from .device_option import add_device_argument
 
 def add_index_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="dialogue", help="a preset, a checkpoint's folder or a Hub id")
+    parser.add_argument(
+        "--multilingual",
+        action=argparse.BooleanOptionalAction,
+        help="use multilingual models for what is not English; default: download them when a document needs them",
+    )
     add_device_argument(parser)
     parser.add_argument("--encoding", help="of the files that are text, such as cp1252; default: UTF-8")
     parser.add_argument("--no-cache", action="store_true", help="keep no index of the documents on disk")
@@ -39,7 +44,8 @@ def add_conversation_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def index_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {"model": args.model, "device": args.device, "encoding": args.encoding, "cache": not args.no_cache}
+    models = {"model": args.model, "multilingual": args.multilingual, "device": args.device}
+    return models | {"encoding": args.encoding, "cache": not args.no_cache}
 
 
 def reply_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ..documents import scripts
 from .output import one_line, printable
 
 _MARGIN = "     "
@@ -47,6 +48,8 @@ def wrapped(text: str, width: int) -> str:
         indent = " " * max(len(line) - len(line.lstrip()), len(_MARGIN))
         if len(indent) >= len(_MARGIN) + _CODE_INDENT or _PLACE.search(line):
             return line
+        if scripts.has_unspaced_words(line):
+            return f"\n{indent}".join(_pieces(line, width, len(indent)))
         return textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
 
     return "\n".join(map(fill, text.split("\n")))
@@ -86,9 +89,26 @@ def more(source: Citation, others: Sequence[Citation], read: Callable[[str, int,
 
 def _preview(citation: Citation) -> str:
     """Links' addresses would fill it."""
-    return textwrap.shorten(
-        one_line(_LINK.sub(r"\1", _PICTURE.sub("", citation["text"]))), _PREVIEW, placeholder=" ..."
-    )
+    text = one_line(_LINK.sub(r"\1", _PICTURE.sub("", citation["text"])))
+    if not scripts.has_unspaced_words(text):
+        return textwrap.shorten(text, _PREVIEW, placeholder=" ...")
+    first, *rest = _pieces(text, _PREVIEW, 0)
+    return first + " ..." * bool(rest)
+
+
+def _pieces(line: str, width: int, indent: int) -> list[str]:
+    """What fits on each line, of text that `textwrap` would take for one word. Later lines have the `indent`.
+
+    >>> _pieces(" 图书馆每天九点开门。", 10, 2)
+    [' 图书馆每', '天九点开', '门。']
+    """
+    pieces = [line[: len(line) - len(line.lstrip())]]
+    for word in scripts.rough_words(line):
+        is_full = scripts.width(pieces[-1] + word.rstrip()) > width - indent * (len(pieces) > 1)
+        if is_full and word[0].isalnum() and pieces[-1].strip():  # A line starts with no stop and no vowel sign.
+            pieces.append("")
+        pieces[-1] += word
+    return [piece.rstrip() for piece in pieces]
 
 
 def _entity(mention: Mapping[str, Any]) -> str:

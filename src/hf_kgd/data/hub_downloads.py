@@ -17,6 +17,9 @@ PINNED_COMMITS = {
     "dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",  # Type Swaps
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",  # the SKT paper's recipe
     "google/bert_uncased_L-2_H-128_A-2": "30b0a37ccaaa32f332884b96992754e246e48c5f",  # reproduce, at its small scale
+    # the assistant, for text that is not English
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 
 _LOG_IN = "run `hf auth login` or set HF_TOKEN"

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from .formats.plain import LETTERED
 from .reading import Document
+from .scripts import COLONS
 from .sentences import Sentence
 
 LINE_END = re.compile(r"\r\n?|\n")
@@ -91,9 +92,9 @@ def _blocks(numbers: list[int], sentences: Sequence[Sentence], prefixes: Sequenc
             last is None
             or marker
             or sentences[number - 1].paragraph != sentence.paragraph
-            or (opens_line and last.ending.endswith(":"))
+            or (opens_line and last.ending.endswith(COLONS))
             # The next list's lead-in, typed right under an item.
-            or (opens_line and last.marker and indent <= last.indent and sentence.plain.endswith(":"))
+            or (opens_line and last.marker and indent <= last.indent and sentence.plain.endswith(COLONS))
         ):
             blocks.append(_Block(number, "item" if marker else sentence.kind, indent, marker, ordinal))
         blocks[-1].last, blocks[-1].ending = number, sentence.plain
@@ -138,7 +139,7 @@ def _parent_of_list(item: _Block, previous: _Block) -> _Block | None:
         return previous.parent
     is_subclause = item.marker.startswith(f"{previous.marker}.")
     if previous.indent < item.indent or (
-        previous.indent == item.indent and (is_subclause or previous.ending.endswith(":"))
+        previous.indent == item.indent and (is_subclause or previous.ending.endswith(COLONS))
     ):
         return previous
     above = previous.parent
@@ -148,14 +149,14 @@ def _parent_of_list(item: _Block, previous: _Block) -> _Block | None:
 
 
 def _parent_of_other(block: _Block, previous: _Block) -> _Block | None:
-    if previous.kind in ("prose", "item") and (previous.ending.endswith(":") or block.kind in ("code", "row")):
+    if previous.kind in ("prose", "item") and (previous.ending.endswith(COLONS) or block.kind in ("code", "row")):
         return previous
     above = previous.parent
     if block.kind in ("code", "row"):
         return above
     # A list without markers: a paragraph for each item.
     are_single = previous.kind == "prose" and (previous.first, block.first) == (previous.last, block.last)
-    if above and are_single and _ANNOUNCES_SEVERAL.search(above.ending) and not block.ending.endswith(":"):
+    if above and are_single and _ANNOUNCES_SEVERAL.search(above.ending) and not block.ending.endswith(COLONS):
         return above
     above = previous
     while above and above.indent >= block.indent:

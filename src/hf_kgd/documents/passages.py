@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from math import ceil
 
+from .languages import ENGLISH
 from .outline import Node, outline
 from .reading import Document
 
@@ -14,7 +15,7 @@ _MAX_LEAD_INS = 3
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """One stretch of one section."""
+    """One stretch of one section. It is all English, or not English at all."""
 
     text: str
     nodes: tuple[Node, ...]
@@ -33,6 +34,10 @@ class Passage:
         return self.nodes[0].sentence.headings
 
     @property
+    def is_english(self) -> bool:
+        return self.nodes[0].sentence.language == ENGLISH
+
+    @property
     def plain(self) -> str:
         """As a model should read it."""
         return " ".join(node.sentence.plain for node in (*self.lead_ins, *self.nodes))
@@ -41,7 +46,7 @@ class Passage:
 def split_passages(document: Document) -> Iterator[Passage]:
     """Every sentence is in one passage. Only a single sentence full of links is longer than the limit."""
     nodes = list(outline(document))
-    for _, section in groupby(nodes, key=lambda node: node.sentence.headings):
+    for _, section in groupby(nodes, key=lambda node: (node.sentence.headings, node.sentence.language == ENGLISH)):
         for run in _runs(list(section)):
             text = document.text[run[0].sentence.start : run[-1].sentence.end]
             yield Passage(text, tuple(run), _lead_ins(run[0], nodes))

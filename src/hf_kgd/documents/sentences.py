@@ -8,23 +8,16 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from sentencex import get_sentence_boundaries
-
+from .boundaries import MAX_SENTENCE_LENGTH, part_end, sentence_starts
 from .formats.blocks import Block, Cells, Kind, one_line
 from .formats.markdown import markdown_blocks
 from .formats.plain import text_blocks
-
-MAX_SENTENCE_LENGTH = 600
+from .languages import ENGLISH, block_languages
 
 _LINE = re.compile(r"\S.*")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
-_PART = re.compile(rf".{{{MAX_SENTENCE_LENGTH // 3},{MAX_SENTENCE_LENGTH - 1}}}[;:,] |.{{1,{MAX_SENTENCE_LENGTH}}}\s")
 _TOKEN = re.compile(r"(?:[^\W_]|&#?\w+;)+|\S")
-_ITEM_NUMBER = re.compile(r"(?:(?:Article|Clause|Section|Step|§) )?\(?(?:\d{1,3}(?:\.\d+)*|[A-Za-z]|[ivx]+|[IVX]+)\. ")
-# The splitter cuts `./build` and `compare.R`. Only a stop between two words may lack its space.
-_INSIDE_VALUE = re.compile(r"(?<=[!-~])(?!(?<=[\w)\"][.!?])[A-Z](?:[a-z]|['\s][a-z]))[!-~]|(?<=\s\.\s)[a-z]")
 _LONGEST_HEADING = 300
-_WINDOW = 5000  # characters that the splitter gets at once: its time grows faster than its input
 
 
 class Sentence(NamedTuple):
@@ -39,6 +32,7 @@ class Sentence(NamedTuple):
     row: int | None = None  # of a spreadsheet or a CSV file, as its program numbers it
     cells: Cells = ()  # of a row, in `plain`: see `row_cells`
     ocr: bool = False  # whether it was recognised in a picture
+    language: str = ENGLISH  # an ISO 639 code
 
 
 def page_at(sentence: Sentence, offset: int) -> int | None:
@@ -79,8 +73,9 @@ def split_blocks(source: str, blocks: Iterable[Block]) -> tuple[list[Sentence], 
     sentences, titles, outline = list[Sentence](), list[Sentence](), dict[int, str]()
     headings: tuple[str, ...] = ()
     bare_level = None  # of the last heading, while nothing stands under it
-    for paragraph, block in enumerate(blocks):
-        found = list(_sentences(source, block, headings, paragraph))
+    blocks = list(blocks)
+    for paragraph, (block, language) in enumerate(zip(blocks, block_languages(blocks), strict=True)):
+        found = list(_sentences(source, block, headings, paragraph, language))
         if block.kind == "heading" and len(found) == 1 and len(found[0].plain) <= _LONGEST_HEADING:
             if bare_level is not None and block.level <= bare_level:
                 sentences.append(titles.pop())
@@ -119,9 +114,11 @@ def written_span(text: str, sentence: Sentence, start: int, end: int) -> tuple[i
     return (found[0].start(), found[-1].end()) if found else (sentence.start, sentence.end)
 
 
-def _sentences(source: str, block: Block, headings: tuple[str, ...], paragraph: int) -> Iterator[Sentence]:
+def _sentences(
+    source: str, block: Block, headings: tuple[str, ...], paragraph: int, language: str
+) -> Iterator[Sentence]:
     kind, part, text = "prose" if block.kind == "heading" else block.kind, block.part, block.text()
-    for left, right in _stretches(text, block):
+    for left, right in _stretches(text, block, language):
         piece = text[left:right]
         # In code, a closing brace is a line too.
         if not (one_line(piece) if kind == "code" else _ALPHANUMERIC.search(piece)):
@@ -135,28 +132,25 @@ def _sentences(source: str, block: Block, headings: tuple[str, ...], paragraph: 
         if "  " in plain or not plain.isprintable():
             plain = one_line(plain)
         if part is None:
-            yield Sentence(start, end, plain, headings, paragraph, kind=kind, cells=cells)
+            yield Sentence(start, end, plain, headings, paragraph, kind=kind, cells=cells, language=language)
         else:
             page, page_break = _pages(part.pages, block.end - len(part.text), start, end)
-            yield Sentence(start, end, plain, headings, paragraph, page, kind, page_break, part.row, cells, part.ocr)
+            place = paragraph, page, kind, page_break, part.row
+            yield Sentence(start, end, plain, headings, *place, cells, part.ocr, language)
 
 
-def _stretches(text: str, block: Block) -> Iterator[tuple[int, int]]:
+def _stretches(text: str, block: Block, language: str) -> Iterator[tuple[int, int]]:
     """Where each sentence stands in the block's text, or each part of a long one."""
     for line in _LINE.finditer(text):
-        offset = line.start()
-        starts = [offset + start for start in _starts(line[0])] if block.kind == "prose" else []
-        starts = [start for start in starts if not _INSIDE_VALUE.match(text, start)]
-        if starts and _ITEM_NUMBER.fullmatch(text, offset, starts[0]):
-            del starts[0]
-        for left, right in pairwise([offset, *starts, line.end()]):
+        starts = sentence_starts(line[0], language) if block.kind == "prose" else []
+        for left, right in pairwise(line.start() + start for start in (0, *starts, len(line[0]))):
             while right - left > MAX_SENTENCE_LENGTH:
                 stop = left + MAX_SENTENCE_LENGTH
                 cell = bisect_right(block.cells, stop, key=lambda cell: cell[0]) - 1
                 if cell >= 0 and block.cells[cell][0] > left:  # A value stays with its column's name.
                     stop = block.cells[cell][0]
-                elif part := _PART.match(text, left, right):
-                    stop = part.end()
+                else:
+                    stop = part_end(text, left, right, language)
                 yield left, stop
                 left = stop
             yield left, right
@@ -185,18 +179,3 @@ def _pages(pages: tuple[tuple[int, int], ...], offset: int, start: int, end: int
     ahead = max(bisect_right(pages, start - offset, key=lambda page: page[0]), 1)
     runs_on = ahead < len(pages) and offset + pages[ahead][0] < end
     return pages[ahead - 1][1], offset + pages[ahead][0] if runs_on else None
-
-
-def _starts(line: str) -> Iterator[int]:
-    """Where each sentence but the first starts."""
-    done = 0
-    while done < len(line):
-        found = get_sentence_boundaries("en", line[done : done + _WINDOW])[1:]
-        starts = [done + sentence["start_index"] for sentence in found]
-        if done + _WINDOW >= len(line):
-            yield from starts
-            return
-        # The last ones were judged without what follows them.
-        starts = [start for start in starts if done < start < done + _WINDOW - MAX_SENTENCE_LENGTH]
-        yield from starts
-        done = starts[-1] if starts else done + _WINDOW - 2 * MAX_SENTENCE_LENGTH

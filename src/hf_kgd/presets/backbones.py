@@ -7,6 +7,7 @@ import shutil
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from threading import Lock
 
 import torch
 from safetensors import SafetensorError
@@ -23,12 +24,17 @@ from ..errors import InputError, first_line
 from ..models.skt.encoding import Pieces, masked_mean, pad
 from .cache import cache_folder, ensure_cached
 from .devices import Device, resolve_device
-from .downloads import fetch
+from .downloads import fetch, pinned_commits
 from .manifests import read_manifest
 
 logger = logging.getLogger(__name__)
 
 PRESET = "dialogue"
+MULTILINGUAL_PARTS = {
+    "encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "reranker": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+}
+MULTILINGUAL_SIZE = "1 GB"
 
 
 @dataclass(frozen=True)
@@ -46,13 +52,38 @@ class Backbones:
         return torch.nn.functional.normalize(masked_mean(states, mask), dim=-1)
 
 
+_multilingual: dict[tuple[Path, torch.device], Backbones] = {}
+_loading = Lock()
+
+
 def load_backbones(device: Device = None) -> Backbones:
     """The first call downloads them, at the preset's commits. After that no network is needed."""
-    device, manifest = resolve_device(device), read_manifest(PRESET)
-    parts = {role: manifest["parts"][role] for role in ("encoder", "reranker")}
-    pins = " ".join(f"{name}@{manifest.get('revisions', {}).get(name)}" for name in parts.values())
-    fingerprint = hashlib.sha256(pins.encode()).hexdigest()[:12]
-    folder = ensure_cached(cache_folder(), "backbones", fingerprint, partial(_collect, parts))
+    parts = {role: read_manifest(PRESET)["parts"][role] for role in ("encoder", "reranker")}
+    return _load("backbones", parts, device)
+
+
+def load_multilingual_backbones(device: Device = None) -> Backbones:
+    """Their counterparts for other languages, which a process's assistants share. The two have one vocabulary."""
+    key = cache_folder(), resolve_device(device)
+    with _loading:
+        if key not in _multilingual:
+            _multilingual[key] = _load("multilingual", MULTILINGUAL_PARTS, device)
+        return _multilingual[key]
+
+
+def has_multilingual_backbones() -> bool:
+    """Whether they can be loaded without a download."""
+    return (cache_folder() / f"multilingual-{_fingerprint(MULTILINGUAL_PARTS)}").is_dir()
+
+
+def _fingerprint(parts: dict[str, str]) -> str:
+    pins = " ".join(f"{name}@{pinned_commits().get(name)}" for name in parts.values())
+    return hashlib.sha256(pins.encode()).hexdigest()[:12]
+
+
+def _load(name: str, parts: dict[str, str], device: Device) -> Backbones:
+    device = resolve_device(device)
+    folder = ensure_cached(cache_folder(), name, _fingerprint(parts), partial(_collect, parts))
     try:
         encoder = AutoModel.from_pretrained(folder / "encoder", use_safetensors=True, dtype=torch.float32)
         reranker = AutoModelForSequenceClassification.from_pretrained(
@@ -67,7 +98,11 @@ def load_backbones(device: Device = None) -> Backbones:
 
 def _collect(parts: dict[str, str], folder: Path) -> None:
     """Like a merged preset, they outlive the Hub's own cache."""
-    logger.info(f"Preparing the encoder and the reranker, once, from {', '.join(parts.values())}.")
+    names = " and ".join(parts.values())
+    if parts is MULTILINGUAL_PARTS:  # Nobody asked for these by name, so a Python program says so too.
+        logger.warning(f"Text that is not English needs {names}. Downloading them, once: {MULTILINGUAL_SIZE}.")
+    else:
+        logger.info(f"Preparing the encoder and the reranker, once, from {', '.join(parts.values())}.")
     downloads = {role: fetch(name) for role, name in parts.items()}
     with atomic_path(folder) as staging:
         for role, download in downloads.items():

@@ -52,7 +52,7 @@ class Tools:
 
     async def ask(
         self,
-        question: Annotated[str, Field(max_length=MAX_LINE_LENGTH, description="One whole question, in English.")],
+        question: Annotated[str, Field(max_length=MAX_LINE_LENGTH, description="One whole question, in any language.")],
     ) -> AskResult:
         """Answer a factual question from the user's documents, with a quotation and its source.
 
@@ -70,7 +70,9 @@ class Tools:
 
     async def search(
         self,
-        query: Annotated[str, Field(max_length=MAX_LINE_LENGTH, description="A question or keywords, in English.")],
+        query: Annotated[
+            str, Field(max_length=MAX_LINE_LENGTH, description="A question or keywords, in any language.")
+        ],
         k: Annotated[int, Field(ge=1, le=MAX_RESULTS, description="The most passages to give.")] = 10,
     ) -> SearchResult:
         """Find the passages of the user's documents that are closest to a query, by their words and their meaning.

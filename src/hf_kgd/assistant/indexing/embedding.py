@@ -26,7 +26,7 @@ class Embedding:
 
     def embed_pending(self) -> None:
         """Call it with the index's lock held."""
-        self._index.progress.expect("embedding", pending := self._index.vectors.pending())
+        self._index.progress.expect("embedding", pending := self._index.pending()[0])
         if (self._worker and self._worker.is_alive()) or not pending:
             return
         self._index.progress.in_background = False
@@ -44,7 +44,7 @@ class Embedding:
 
 
 def _embed_next(index: Index, count: int) -> int:
-    if embedded := index.vectors.embed_next(count):
+    if embedded := index.embed_next(count):
         index.progress.advance("embedding", embedded)
     else:
         index.progress.expect("embedding", 0)  # Another process may have done the rest.

@@ -15,6 +15,7 @@ from ...documents.outline import Node
 from ...documents.passages import Passage, split_passages
 from ...documents.reading import Document
 from ...documents.sentences import Sentence
+from .fragments import fragments
 from .terms import content_words, terms
 
 
@@ -41,19 +42,24 @@ class Entry:
 
     @property
     def words(self) -> list[str]:
-        return content_words(self.indexed_text)
+        """Those that a misspelt word may be corrected to."""
+        return content_words(self.indexed_text) if self.passage.is_english else []
+
+    def terms(self, text: str) -> list[str]:
+        """Of the kind that this passage is indexed by."""
+        return terms(text) if self.passage.is_english else fragments(text)
 
     @cached_property
     def term_counts(self) -> Counter[str]:
-        return Counter(terms(self.indexed_text))
+        return Counter(self.terms(self.indexed_text))
 
     @cached_property
     def title_terms(self) -> set[str]:
-        return {*terms(" ".join(self.titles))}
+        return {*self.terms(" ".join(self.titles))}
 
     @cached_property
     def sentence_terms(self) -> list[list[str]]:
-        return [terms(node.sentence.plain) for node in self.passage.nodes]
+        return [self.terms(node.sentence.plain) for node in self.passage.nodes]
 
     @property
     def embedded_texts(self) -> list[str]:

@@ -1,7 +1,6 @@
 """An index that is updated as its documents change."""
 
 import logging
-import math
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -18,10 +17,10 @@ from ..networks import Encoder
 from .cache import Cache
 from .entries import Entry, entries_of
 from .progress import Progress
+from .shelf import Shelf
 from .sources import MAX_TEXT_BYTES, Listing, Source, check_size
 from .store import Record, Store
 from .terms import STEMMER_VERSION
-from .vectors import Vectors
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +30,7 @@ Result = TypeVar("Result")
 
 
 class Index:
-    """A BM25 and a vector index of passages. After `update`, new passages still need `vectors.embed_next`."""
+    """A BM25 and a vector index of passages. After `update`, new passages still need `embed_next`."""
 
     def __init__(
         self,
@@ -41,11 +40,12 @@ class Index:
         settings: Mapping[str, Any] = {},
         progress: Progress | None = None,
     ) -> None:
-        self._source, self._encoder, self._cache = source, encoder, cache
+        self._source, self._cache = source, cache
         self.progress = progress or Progress()
         self.lock = RLock()  # for the conversations that share the index, and its background embedding
         self.listings: dict[str, Listing] = {}
         versions = {"reader": READER_VERSION, "stemmer": STEMMER_VERSION, "encoder": encoder.fingerprint}
+        self._shelves: list[Shelf] = []
         self._use(cache.open({**settings, **versions}) if cache else Store(None))
         stored = self._records
         self.with_memory_fallback(self.update)
@@ -145,10 +145,19 @@ class Index:
             warning=self._records[key].problem,
         )
 
-    def idf(self, term: str) -> float:
-        """From 0 to 1, whatever the number of passages. A small index is taken as part of a larger one."""
-        size = self.size + 20
-        return math.log((size + 1) / (self.frequency(term) + 0.5)) / math.log(2 * (size + 1))
+    def open_shelf(self, is_english: bool, encoder: Encoder) -> Shelf:
+        """From now on it is kept up to date, and its passages are embedded."""
+        self._shelves.append(shelf := self.with_memory_fallback(lambda: Shelf(self.store, is_english, encoder)))
+        return shelf
+
+    def pending(self) -> tuple[int, int]:
+        """How many passages the shelves have yet to embed, and how many they hold."""
+        return sum(own.vectors.pending() for own in self._shelves), sum(own.size for own in self._shelves)
+
+    def embed_next(self, count: int) -> int:
+        """Embed up to `count` more passages, and say how many there were. The smallest shelf goes first."""
+        shelves = sorted(self._shelves, key=lambda shelf: shelf.size)
+        return next(filter(None, (shelf.vectors.embed_next(count) for shelf in shelves)), 0)
 
     def _use(self, store: Store) -> None:
         self.store = store
@@ -156,13 +165,10 @@ class Index:
 
     def _reload(self) -> None:
         store = self.store
-        self._data_version, self._records, self.size = (
-            store.data_version(),
-            store.records(),
-            store.passage_count(),
-        )
-        self.vectors = Vectors(store, self._encoder, self._encoder.size)
-        self.frequency = lru_cache(maxsize=1 << 14)(store.frequency)
+        self._data_version, self._records = store.data_version(), store.records()
+        self.size = store.passage_count(is_english=True) + store.passage_count(is_english=False)
+        for shelf in self._shelves:
+            shelf.reload(store)
         self._entry = lru_cache(maxsize=1 << 11)(lambda number: store.entries([number]))
 
     def _read(self, keys: list[str], listings: dict[str, Listing]) -> list[str]:

@@ -1,8 +1,10 @@
 """How far indexing has come. Another thread may ask, without waiting for the index."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal, NamedTuple, get_args
 
-Stage = Literal["reading", "embedding"]  # The first counts files, and the second passages.
+Stage = Literal["reading", "downloading", "embedding"]  # The first counts files, and the last passages.
 
 
 class Step(NamedTuple):
@@ -21,7 +23,7 @@ class Progress:
     """
 
     def __init__(self) -> None:
-        self._steps: dict[Stage, Step] = {stage: Step(stage, 0, 0) for stage in ("reading", "embedding")}
+        self._steps: dict[Stage, Step] = {stage: Step(stage, 0, 0) for stage in get_args(Stage)}
         self.in_background = False  # whether replies go ahead while passages are embedded
 
     @property
@@ -32,6 +34,15 @@ class Progress:
         _, done, total = self._steps[stage]
         done = done if done < total else 0
         self._steps[stage] = Step(stage, done, done + left)
+
+    @contextmanager
+    def during(self, stage: Stage, is_needed: bool) -> Iterator[None]:
+        """For a stage of one step."""
+        self.expect(stage, int(is_needed))
+        try:
+            yield
+        finally:
+            self.expect(stage, 0)
 
     def advance(self, stage: Stage, count: int) -> None:
         step = self._steps[stage]

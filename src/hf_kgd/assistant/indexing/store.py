@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from .entries import Entry
 from .terms import stem
 
-FORMAT_VERSION = 3  # Raise it when the tables, the passages or the terms change.
+FORMAT_VERSION = 4  # Raise it when the tables, the passages or the terms change.
 
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
@@ -19,15 +19,18 @@ _SCHEMA = """
         id INTEGER PRIMARY KEY, key BLOB UNIQUE, stamp TEXT, sentences INTEGER, characters INTEGER, problem TEXT
     );
     CREATE TABLE IF NOT EXISTS passages (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER, offset INTEGER, vector_key BLOB, content BLOB
+        id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER, offset INTEGER, is_english INTEGER, vector_key BLOB,
+        content BLOB
     );
     CREATE INDEX IF NOT EXISTS passages_in_order ON passages (document, offset);
+    CREATE INDEX IF NOT EXISTS passages_by_language ON passages (is_english);
     CREATE INDEX IF NOT EXISTS passages_by_vector ON passages (vector_key);
     CREATE TABLE IF NOT EXISTS words (word TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID;
     CREATE VIRTUAL TABLE IF NOT EXISTS postings USING fts5(terms, content='', tokenize=ascii);
     CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5vocab(postings, row);
-    CREATE TABLE IF NOT EXISTS dense.vectors (key BLOB PRIMARY KEY, content BLOB);
-    CREATE TABLE IF NOT EXISTS dense.codes (passage INTEGER PRIMARY KEY, bits BLOB);
+    CREATE TABLE IF NOT EXISTS dense.vectors (key BLOB, encoder TEXT, content BLOB, PRIMARY KEY (key, encoder));
+    CREATE TABLE IF NOT EXISTS dense.codes (passage INTEGER, shelf TEXT, bits BLOB, PRIMARY KEY (passage, shelf));
+    CREATE INDEX IF NOT EXISTS dense.codes_by_shelf ON codes (shelf, passage);
 """
 _ANY_NAME = "surrogatepass"  # A file's name need not be valid Unicode.
 _ENTRIES = "SELECT p.id, d.key, p.content FROM passages p JOIN documents d ON d.id = p.document"
@@ -85,14 +88,14 @@ class Store:
             key.decode(errors=_ANY_NAME): Record._make([*facts, json.loads(problem)]) for key, *facts, problem in rows
         }
 
-    def passage_count(self) -> int:
-        return self.rows("SELECT count(*) FROM passages")[0][0]
+    def passage_count(self, is_english: bool, after: int = 0) -> int:
+        return self.rows("SELECT count(*) FROM passages WHERE is_english = ? AND id > ?", is_english, after)[0][0]
 
     def entries(self, numbers: Iterable[int]) -> list[Entry]:
         return self._entries("WHERE p.id IN (SELECT value FROM json_each(?))", json.dumps([*numbers]))
 
-    def entries_after(self, number: int, limit: int) -> list[Entry]:
-        return self._entries("WHERE p.id > ? ORDER BY p.id LIMIT ?", number, limit)
+    def entries_after(self, number: int, is_english: bool, limit: int) -> list[Entry]:
+        return self._entries("WHERE p.id > ? AND p.is_english = ? ORDER BY p.id LIMIT ?", number, is_english, limit)
 
     def entries_between(self, key: str, start: int, end: int) -> list[Entry]:
         """Those whose stretches cover a document's characters from `start` to `end`."""
@@ -107,10 +110,10 @@ class Store:
         document = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
         counts = Counter[str]()
         for entry in entries:
-            row = document, entry.offset, entry.vector_key, entry.pack()
-            number = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+            row = document, entry.offset, entry.passage.is_english, entry.vector_key, entry.pack()
+            number = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
             counts.update(words := entry.words)
-            self._db.execute("INSERT INTO postings (rowid, terms) VALUES (?, ?)", (number, _terms(words)))
+            self._db.execute("INSERT INTO postings (rowid, terms) VALUES (?, ?)", (number, _terms(entry, words)))
         upsert = "INSERT INTO words VALUES (?, ?) ON CONFLICT (word) DO UPDATE SET count = count + excluded.count"
         self._db.executemany(upsert, counts.items())
 
@@ -119,9 +122,12 @@ class Store:
         for (document,) in self.rows("SELECT id FROM documents WHERE key = ?", key.encode(errors=_ANY_NAME)):
             counts = Counter[str]()
             for number, content in self.rows("SELECT id, content FROM passages WHERE document = ?", document):
-                counts.update(words := Entry.unpack(number, key, content).words)
+                entry = Entry.unpack(number, key, content)
+                counts.update(words := entry.words)
                 self.rows(
-                    "INSERT INTO postings (postings, rowid, terms) VALUES ('delete', ?, ?)", number, _terms(words)
+                    "INSERT INTO postings (postings, rowid, terms) VALUES ('delete', ?, ?)",
+                    number,
+                    _terms(entry, words),
                 )
                 self.rows("DELETE FROM codes WHERE passage = ?", number)
             self._db.executemany("UPDATE words SET count = count - ?2 WHERE word = ?1", counts.items())
@@ -158,5 +164,5 @@ class Store:
         return [Entry.unpack(number, key.decode(errors=_ANY_NAME), content) for number, key, content in rows]
 
 
-def _terms(words: Iterable[str]) -> str:
-    return " ".join(map(stem, words))
+def _terms(entry: Entry, words: Iterable[str]) -> str:
+    return " ".join(map(stem, words) if entry.passage.is_english else entry.terms(entry.indexed_text))

@@ -1,10 +1,11 @@
 """Embeddings of passages and their sentences: int8 on disk, and one bit a dimension in memory for the search."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from ..networks import Encoder
 from .entries import Entry
 from .store import Store
 
@@ -12,21 +13,21 @@ SHORTLIST = 256  # vectors that are nearest by their bits, whose passages are th
 
 
 class Vectors:
-    """Passages are embedded in the order of their ids, so the last id with a code tells where to resume."""
+    """A shelf's passages are embedded in the order of their ids, so the last id with a code tells where to resume."""
 
-    def __init__(self, store: Store, encoder: Callable[[Sequence[str]], np.ndarray], size: int) -> None:
-        self._store, self._encoder, self._size = store, encoder, size
-
+    def __init__(self, store: Store, is_english: bool, encoder: Encoder) -> None:
+        self._store, self._is_english, self._encoder, self._size = store, is_english, encoder, encoder.size
+        self._shelf = f"{'english' if is_english else 'other'} {encoder.fingerprint}"
         self._codes = np.zeros((-(-self._size // 64), 0), np.uint64)  # (64 dimensions, vectors)
         self._owners = np.zeros(0, np.int64)
 
     def pending(self) -> int:
         """How many passages have yet to be embedded."""
-        return self._store.rows("SELECT count(*) FROM passages WHERE id > ?", self._last_embedded())[0][0]
+        return self._store.passage_count(self._is_english, after=self._last_embedded())
 
     def embed_next(self, count: int) -> int:
         """Embed and store up to `count` more passages, and say how many there were."""
-        entries = self._store.entries_after(self._last_embedded(), count)
+        entries = self._store.entries_after(self._last_embedded(), self._is_english, count)
         if not entries:
             return 0
         vectors = self._stored([entry.id for entry in entries])
@@ -35,12 +36,11 @@ class Vectors:
             for entry in entries:
                 # Another process may have removed the passage meanwhile.
                 still_there, own = "FROM passages WHERE id = ?", vectors[entry.id]
+                whole, bits = (self._encoder.fingerprint, own.tobytes()), (self._shelf, _bits(own).tobytes())
                 self._store.rows(
-                    f"INSERT OR IGNORE INTO vectors SELECT vector_key, ? {still_there}", own.tobytes(), entry.id
+                    f"INSERT OR IGNORE INTO vectors SELECT vector_key, ?, ? {still_there}", *whole, entry.id
                 )
-                self._store.rows(
-                    f"INSERT OR IGNORE INTO codes SELECT id, ? {still_there}", _bits(own).tobytes(), entry.id
-                )
+                self._store.rows(f"INSERT OR IGNORE INTO codes SELECT id, ?, ? {still_there}", *bits, entry.id)
         return len(entries)
 
     def of(self, entries: Sequence[Entry], max_new: int) -> dict[int, np.ndarray]:
@@ -62,14 +62,14 @@ class Vectors:
         return sorted(cosines, key=lambda number: -cosines[number][0] - cosines[number][1:].max())[:count]
 
     def _last_embedded(self) -> int:
-        return self._store.rows("SELECT max(passage) FROM codes")[0][0] or 0
+        return self._store.rows("SELECT max(passage) FROM codes WHERE shelf = ?", self._shelf)[0][0] or 0
 
     def _stored(self, numbers: list[int]) -> dict[int, np.ndarray]:
         query = """
-            SELECT p.id, v.content FROM passages p JOIN vectors v ON v.key = p.vector_key
+            SELECT p.id, v.content FROM passages p JOIN vectors v ON v.key = p.vector_key AND v.encoder = ?
             WHERE p.id IN (SELECT value FROM json_each(?))
         """
-        rows = self._store.rows(query, json.dumps(numbers))
+        rows = self._store.rows(query, self._encoder.fingerprint, json.dumps(numbers))
         return {number: np.frombuffer(content, np.int8).reshape(-1, self._size) for number, content in rows}
 
     def _embed(self, entries: Sequence[Entry]) -> dict[int, np.ndarray]:
@@ -83,7 +83,8 @@ class Vectors:
 
     def _load_new_codes(self) -> None:
         last, width = int(self._owners[-1]) if len(self._owners) else 0, len(self._codes)
-        if rows := self._store.rows("SELECT passage, bits FROM codes WHERE passage > ? ORDER BY passage", last):
+        query = "SELECT passage, bits FROM codes WHERE shelf = ? AND passage > ? ORDER BY passage"
+        if rows := self._store.rows(query, self._shelf, last):
             numbers, bits = zip(*rows, strict=True)
             codes = np.frombuffer(b"".join(bits), np.uint64).reshape(-1, width).T
             self._codes = np.ascontiguousarray(np.concatenate([self._codes, codes], axis=1))

@@ -19,6 +19,7 @@ _BASE_FEATURES = (  # Adding more overfits the training turns.
 )
 _SHORT_SENTENCE = 100  # characters
 _MIN_PROBABILITY = 1e-4
+_CLEAR_LEAD = 5.0  # in logits
 
 
 def answerable_odds(query: Query, scorers: Mapping[str, Scorer]) -> float:
@@ -71,6 +72,23 @@ def confidence_features(ranking: Ranking, answerable: float) -> dict[str, float]
             "reader_denies_reranker": abstention * is_well_formed * max(evidence["top_sentence_reranker"], 0),
         }
     return features
+
+
+def multilingual_features(ranking: Ranking) -> dict[str, float]:
+    """Without a reader, more rests on the reranker. Across languages, a lack of shared terms says nothing."""
+    best, query = ranking.best, ranking.query
+    logits = [hit.features["reranker"] + hit.features["reranker_in_context"] for hit in ranking.hits if hit.is_reranked]
+    top = max(logits[0], best.hit.features["top_sentence_reranker"])
+    same_language = float(query.language in (None, best.node.sentence.language))
+    return {
+        "passage_reranker": logits[0],
+        "reranker_lead": min(logits[0] - max(logits[1:], default=-np.inf), _CLEAR_LEAD),
+        "top_reranker": top,
+        "same_language": same_language,
+        "same_language_covered": same_language * best.hit.features["covered"],
+        "other_language_cosine": (1 - same_language) * best.hit.features["best_cosine"],
+        "other_language_reranker": (1 - same_language) * top,
+    }
 
 
 def answer_features(ranking: Ranking) -> dict[str, float] | None:

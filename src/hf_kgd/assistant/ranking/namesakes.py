@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..indexing.mentions import Mentions
-from ..indexing.terms import terms
 from ..understanding.entities import Sense
 from .results import Ranking
 
@@ -21,7 +20,7 @@ def without_namesakes(candidates: Ranking, senses: Iterable[Sense], mentions: Me
         about = [
             [
                 mentions.last_mentioned(hit.entry, node.number, sense.candidates)
-                if all(term in hit.entry.term_counts for term in terms(sense.name))
+                if all(term in hit.entry.term_counts for term in hit.entry.terms(sense.name))
                 else None
                 for node in hit.entry.passage.nodes
             ]

@@ -1,6 +1,6 @@
 """The result of ranking one query."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,3 +40,13 @@ class Ranking:
     @property
     def best(self) -> SentenceRef:
         return SentenceRef(self.hits[0], int(self.probabilities[0].argmax()))
+
+    def merged_with(self, other: "Ranking") -> "Ranking":
+        """With the hits of a search among other passages, which rank below this one's first."""
+        if not other.hits:
+            return self
+        scale = min(self.probabilities[0].sum() / max(other.probabilities[0].sum(), 1e-12), 1.0)
+        first, *rest = zip(self.hits, self.probabilities, strict=True)
+        rest += [(hit, scale * own) for hit, own in zip(other.hits, other.probabilities, strict=True)]
+        hits, probabilities = zip(first, *sorted(rest, key=lambda own: -own[1].sum()), strict=True)
+        return replace(self, hits=[*hits], probabilities=[*probabilities])

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from ...documents.scripts import QUESTION_MARKS
 from ...models.skt.words import HAS_DATE, HAS_NUMBER, HAS_REASON, POINTS_BACK
 from ..indexing.entries import Entry
 from ..indexing.index import Index
-from ..indexing.terms import terms
+from ..indexing.shelf import Shelf
 from ..understanding.query import Probe, Query
 
 DEPTH = 16  # passages by BM25, and as many by embedding
@@ -43,18 +44,20 @@ class Hit:
         return replace(self, features={**self.features}, sentences=self.sentences | shared_out, penalty=penalty)
 
 
-def retrieve(query: Query, index: Index, depth: int = DEPTH) -> list[Hit]:
-    found = [_by_bm25(query.question.terms, index, depth), index.vectors.nearest(query.question.vector, depth)]
+def retrieve(query: Query, index: Index, shelf: Shelf, depth: int = DEPTH) -> list[Hit]:
+    found = [_by_bm25(query.question.terms, shelf, depth), shelf.vectors.nearest(query.question.vector, depth)]
     if context := query.context:
         both = query.question.vector + context.vector
-        found += [_by_bm25(context.terms | query.question.terms, index, depth // 2)]
-        found += [index.vectors.nearest(both, depth // 2)]
+        found += [_by_bm25(context.terms | query.question.terms, shelf, depth // 2)]
+        found += [shelf.vectors.nearest(both, depth // 2)]
     if last := query.thread.entry:
-        found.append([entry.id for entry in index.neighbours(last, 1, 2)])
+        found.append(
+            [entry.id for entry in index.neighbours(last, 1, 2) if entry.passage.is_english == shelf.is_english]
+        )
     numbers = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*found))))
-    entries = index.entries(numbers) or index.store.entries_after(0, depth)
+    entries = index.entries(numbers) or index.store.entries_after(0, shelf.is_english, depth)
     entries = [entry for entry in entries if entry.document in index.listings]  # Another process may be ahead of us.
-    vectors = index.vectors.of(entries, _MAX_EMBEDDED_PER_TURN)
+    vectors = shelf.vectors.of(entries, _MAX_EMBEDDED_PER_TURN)
     return [
         _hit(query, own, index.listings[own.document].path, vectors[own.id]) for own in entries if own.id in vectors
     ]
@@ -85,19 +88,19 @@ def coverage(idfs: Mapping[str, float], held: Any) -> float:
     return sum(idf for term, idf in idfs.items() if term in held) / (sum(idfs.values()) or 1)
 
 
-def _by_bm25(idfs: Mapping[str, float], index: Index, count: int) -> list[int]:
+def _by_bm25(idfs: Mapping[str, float], shelf: Shelf, count: int) -> list[int]:
     rarest, postings = list[str](), 0
-    for term in sorted(filter(index.frequency, idfs), key=index.frequency):
-        if (postings := postings + index.frequency(term)) > _MAX_POSTINGS and rarest:
+    for term in sorted(filter(shelf.frequency, idfs), key=shelf.frequency):
+        if (postings := postings + shelf.frequency(term)) > _MAX_POSTINGS and rarest:
             break
         rarest.append(term)
-    return index.store.best_by_bm25(rarest, count)
+    return shelf.store.best_by_bm25(rarest, count)
 
 
 def _hit(query: Query, entry: Entry, path: str, vectors: np.ndarray) -> Hit:
     idfs, nodes = query.question.terms, entry.passage.nodes
     features, sentences = match(query.question, entry, vectors)
-    pairs, heading = {*pairwise(terms(query.question.text))}, {*terms(" ".join(entry.titles[-1:]))}
+    pairs, heading = {*pairwise(entry.terms(query.question.text))}, {*entry.terms(" ".join(entry.titles[-1:]))}
     phrases = np.array([len(pairs.intersection(pairwise(own))) for own in entry.sentence_terms]) / (len(pairs) + 1)
     features |= {
         "covered": coverage(idfs, entry.term_counts),
@@ -118,7 +121,7 @@ def _hit(query: Query, entry: Entry, path: str, vectors: np.ndarray) -> Hit:
         "sentence_length": np.log([(len(text) + 10) / 100 for text in texts]),
         "position": np.log1p(np.arange(len(nodes))),
         "opens_passage": np.arange(len(nodes)) == 0,
-        "asks": [text.endswith("?") for text in texts],
+        "asks": [text.endswith(QUESTION_MARKS) for text in texts],
         "refers_back": [bool(POINTS_BACK.match(text)) for text in texts],
         "is_lead_in": [node.number in lead_ins for node in nodes],
         "is_code": [node.sentence.kind == "code" for node in nodes],

@@ -14,6 +14,7 @@ from ...data.atomic import atomic_path
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+MULTILINGUAL_WEIGHTS_FILE = Path(__file__).with_name("multilingual_weights.json")
 
 Features = Mapping[str, Any]  # Each is a number, or an array with one for each sentence.
 

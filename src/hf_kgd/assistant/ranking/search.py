@@ -9,13 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from ...documents.scripts import COLONS
 from ...models.gnr.search import Limit, keep_best
 from ..indexing.entries import titled
 from ..indexing.index import Index
+from ..indexing.shelf import Shelf
 from ..networks import Reranker
-from ..understanding.query import Query
+from ..understanding.query import Query, understand
+from ..understanding.thread import Thread
 from .cells import pick_cell
-from .confidence import answer_features, answerable_odds, confidence_features
+from .confidence import answer_features, answerable_odds, confidence_features, multilingual_features
 from .prior import add_history, gate_features
 from .reader import LOWEST_ODDS, Reader, Span
 from .results import Ranking, SentenceRef
@@ -25,6 +28,7 @@ from .superseded import is_superseded
 from .window import best_window
 
 PASSAGE_BEAM, SENTENCE_BEAM, READER_BEAM = Limit(6, margin=5.5), Limit(5, margin=4.0), Limit(5, margin=3.5)
+_MULTILINGUAL_WIDTH = 4
 SNIPPET_LENGTH, READING_LENGTH = 260, 460  # characters: of each passage for the reranker, and in all for the reader
 RERANKER_WEIGHT = 0.4  # against the prior's log-probability, while the beam is pruned
 FOLLOWS_UP, ANSWER_THRESHOLD = 0.5, 0.6  # thresholds of probabilities
@@ -33,13 +37,26 @@ FOLLOWS_UP, ANSWER_THRESHOLD = 0.5, 0.6  # thresholds of probabilities
 @dataclass
 class Ranker:
     index: Index
+    shelf: Shelf
     reranker: Reranker
     reader: Reader | None
     scorers: Mapping[str, Scorer]
+    corrects_spelling: bool = True  # It takes an English vocabulary to tell a slip from a word that the documents lack.
+    passage_beam: Limit = PASSAGE_BEAM
+    sentence_beam: Limit = SENTENCE_BEAM
+
+    @classmethod
+    def multilingual(cls, index: Index, shelf: Shelf, reranker: Reranker, scorers: Mapping[str, Scorer]) -> "Ranker":
+        """Its reranker has twice the layers of the English one, so its beams are narrower."""
+        beams = (Limit(_MULTILINGUAL_WIDTH, own.margin) for own in (PASSAGE_BEAM, SENTENCE_BEAM))
+        return cls(index, shelf, reranker, None, scorers, False, *beams)
+
+    def understand(self, line: str, thread: Thread) -> Query:
+        return understand(line, thread, self.shelf, self.corrects_spelling and self.shelf.is_english)
 
     def candidates(self, query: Query, depth: int = DEPTH) -> Ranking:
         """The retrieved passages in the order of the prior, which runs no large network."""
-        hits = retrieve(query, self.index, depth)
+        hits = retrieve(query, self.index, self.shelf, depth)
         gate = gate_features(query, hits)
         follow_up = sigmoid(self.scorers["follow_up"](gate)) if gate else 0.0
         for hit in hits:
@@ -51,18 +68,20 @@ class Ranker:
             hit.features["passage_prior"] = score
         return Ranking(query, follow_up, sorted(hits, key=lambda hit: -hit.features["passage_prior"]))
 
-    def search(self, candidates: Ranking, beam: Limit = PASSAGE_BEAM) -> Ranking:
+    def search(self, candidates: Ranking, beam: Limit | None = None) -> Ranking:
         query, follow_up, hits = candidates.query, candidates.follow_up, candidates.hits
         if not hits:
             return candidates
-        kept = [hits[place] for place in _prune([hit.features["passage_prior"] for hit in hits], beam)]
+        kept = [
+            hits[place] for place in _prune([hit.features["passage_prior"] for hit in hits], beam or self.passage_beam)
+        ]
         scores = self._rerank_passages(query, follow_up, kept)
         scores = self._rerank_sentences(query, scores)
         ranking = Ranking(query, follow_up, hits, spans=self._read(query, kept, scores))
         # A reader that cannot abstain says nothing on whether there is an answer, and only marks the span.
         variant = "" if self.reader and self.reader.can_abstain else "_without_reader"
         normalise_paths(ranking, self.scorers[f"path{variant}"])
-        features = confidence_features(ranking, answerable_odds(query, self.scorers))
+        features = confidence_features(ranking, answerable_odds(query, self.scorers)) | multilingual_features(ranking)
         ranking.confidence = sigmoid(self.scorers[f"confidence{variant}"](features))
         ranking.answer = self._answer(ranking) if self.reader else None
         return ranking
@@ -87,7 +106,7 @@ class Ranker:
         }
 
     def _rerank_sentences(self, query: Query, scores: dict[SentenceRef, float]) -> dict[SentenceRef, float]:
-        places = _best_sentences(scores, SENTENCE_BEAM)
+        places = _best_sentences(scores, self.sentence_beam)
         texts = [
             titled(place.hit.entry.titles[-1:], " ".join(own.plain for own in _with_lead_in(place))) for place in places
         ]
@@ -168,7 +187,7 @@ def _sentences_under(place: SentenceRef) -> list[SentenceRef]:
     following = [SentenceRef(place.hit, own) for own in range(len(place.hit.entry.passage.nodes))][place.position + 1 :]
     if place.hit.sentences["asks"][place.position]:
         return following[:1]
-    return [own for own in following[:2] if own.node.lead_in == place.node.number and place.plain.endswith(":")]
+    return [own for own in following[:2] if own.node.lead_in == place.node.number and place.plain.endswith(COLONS)]
 
 
 def _add_logit_features(hits: set[Hit], name: str, logits: dict[SentenceRef, float]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...documents.outline import Node
+from ...documents.scripts import COLONS, QUESTION_MARKS, STOPS, rough_words
 from ...models.skt.words import POINTS_BACK
 from ..indexing.entries import Entry
 from .section import Section, length
@@ -16,7 +17,7 @@ _FEWEST_WORDS = 3  # of a sentence that says something by itself, as "Yes." does
 _MOST_SENTENCES = 4  # of one paragraph, before its context is added
 _WORTH_QUOTING = 0.08  # the least share of its passage's probability for which a neighbour is quoted too
 
-_ANNOUNCES = re.compile(r":$|\b(?:following|follows|below|these steps)\b", re.IGNORECASE)
+_ANNOUNCES = re.compile(r"[:\uff1a]$|\b(?:following|follows|below|these steps)\b", re.IGNORECASE)
 _NEEDS_ALL = re.compile(r"\b(?:all|both|each) of\b|\b(?:if|provided|unless)\b", re.IGNORECASE)
 _QUALIFIES = re.compile(
     r"(?:but|however|except|unless|provided|only if|this (?:does not|only|applies))\b", re.IGNORECASE
@@ -112,7 +113,7 @@ def _sequel(section: Section, last: Node, how_to: bool) -> list[Node]:
         return rest
     found: list[Node] = []
     while (after := section.at(last.number + 1)) and after.sentence.kind == "prose" and len(found) < _MOST_SENTENCES:
-        is_bare = len(last.sentence.plain.split()) < _FEWEST_WORDS and after.block == last.block
+        is_bare = len(rough_words(last.sentence.plain)) < _FEWEST_WORDS and after.block == last.block
         adds = (is_bare or _QUALIFIES.match(after.sentence.plain)) and not _asks(after)
         if not (_asks(last) or _is_cut(last, after) or adds):
             break
@@ -125,7 +126,7 @@ def _introduces(section: Section, node: Node, how_to: bool) -> bool:
     under = section.at(node.number + 1)
     if under is None or under.lead_in != node.number:
         return False
-    is_whole = node.sentence.plain.endswith((".", "!")) and not _ANNOUNCES.search(node.sentence.plain)
+    is_whole = node.sentence.plain.endswith(STOPS) and not _asks(node) and not _ANNOUNCES.search(node.sentence.plain)
     return not is_whole or under.sentence.kind == "code" or (how_to and under.in_list)
 
 
@@ -147,7 +148,7 @@ def _whole_list(section: Section, chosen: Node, shares: Mapping[int, float], how
 def _whole_lead_in(section: Section, lead_in: Node) -> list[Node]:
     """Without a colon, the sentence that governs may be any of its paragraph's."""
     block = section.block(lead_in)
-    if lead_in.sentence.plain.endswith(":"):
+    if lead_in.sentence.plain.endswith(COLONS):
         return [*_antecedents(section, lead_in), lead_in]
     under = section.at(lead_in.number + 1)
     if under and under.sentence.kind == "row" and length(block) > _SHORT_BLOCK:  # A row has its columns' names.
@@ -163,18 +164,18 @@ def _headings(section: Section, nodes: Sequence[Node]) -> tuple[str, ...]:
     if any(node.in_list or node.sentence.kind == "row" for node in nodes) or first.sentence.kind == "code":
         return headings[-3:]
     is_fragment = section.block(first) == [first] and len(first.sentence.plain) < _FRAGMENT
-    answers_heading = section.at(first.number - 1) is None and "".join(headings).endswith(("?", ":"))
+    answers_heading = section.at(first.number - 1) is None and "".join(headings).endswith(QUESTION_MARKS + COLONS)
     return headings[-1:] if is_fragment or answers_heading else ()
 
 
 def _asks(node: Node) -> bool:
-    return node.sentence.plain.endswith("?")
+    return node.sentence.plain.endswith(QUESTION_MARKS)
 
 
 def _is_cut(node: Node, after: Node) -> bool:
     """Whether the two are parts of one sentence that was too long to be read whole."""
     plain = node.sentence.plain
-    return node.block == after.block and len(plain) > 200 and plain[-1] not in ".!?\"')\u201d"
+    return node.block == after.block and len(plain) > 200 and not plain.endswith((*STOPS, *"\"')\u201d\u00bb\u300d"))
 
 
 def _nearest(nodes: set[Node], chosen: Node) -> set[Node]:

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from ...documents.languages import ENGLISH
 from ...documents.outline import Node
 from ...documents.sentences import page_at
 from ...models.skt.pipeline_skt import SKTPipeline
+from ...presets.backbones import MULTILINGUAL_SIZE
 from ..indexing.entries import Entry
 from ..indexing.index import Index
 from ..indexing.mentions import Mentions
@@ -21,6 +23,10 @@ SHOWN_PASSAGES, SHOWN_CANDIDATES = 3, 5
 UNSURE_FROM = 0.2  # Below this confidence the closest passages are hardly worth a look.
 UNSURE = "I'm not sure that the documents say. These passages come closest."
 NOT_FOUND = "I can't find that in the documents."
+ASK_IN_ENGLISH = (
+    "The documents are in English, and the question seems not to be. Ask in English, or start with --multilingual "
+    f"(multilingual=True in Python), which downloads {MULTILINGUAL_SIZE} of models."
+)
 NOTHING_MORE = "That is all I have on this. Ask me about something else."
 
 
@@ -46,7 +52,8 @@ class Replier:
         if confidence >= min_confidence:
             reply = self._answered(excerpt, explain, focus)
             reply["answer"] = answer
-            if self.generator:
+            is_english = best.hit.entry.passage.is_english and ranking.query.language in (ENGLISH, None)
+            if self.generator and is_english:  # It writes no other language.
                 worded = reword(self.generator, ranking.query.question.text, excerpt, confidence, words)
                 reply["response"] = worded or reply["response"]
         elif confidence >= UNSURE_FROM:

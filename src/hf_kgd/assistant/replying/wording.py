@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import groupby, pairwise
 
 from ...documents.outline import LINE_END, Node, indent_of
+from ...documents.scripts import STOPS
 from ...models.skt.dialogue_rows import Candidate, Turn
 from ...models.skt.pipeline_skt import SKTPipeline
 from ...models.skt.replying import write_replies
@@ -56,7 +57,7 @@ def _joined(nodes: list[Node]) -> str:
     """A gap is marked, and a line that ends without a stop stays a line."""
     text = nodes[0].sentence.plain
     for before, node in pairwise(nodes):
-        is_own_line = node.line > before.line and not text.endswith((".", "!", "?")) and len(before.text) < 200
+        is_own_line = node.line > before.line and not text.endswith(STOPS) and len(before.text) < 200
         space = "\n" if is_own_line else " " * (node.sentence.start > before.sentence.end)
         text += (" [...] " if node.number > before.number + 1 else space) + node.sentence.plain
     return text

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from sentencex import get_sentence_boundaries
 
+from ...documents.languages import identify
+from ...documents.scripts import QUESTION_MARKS, rough_words
 from ...models.skt.words import ASKS, ASKS_HOW_MANY, ASKS_WHEN, ASKS_WHY, POINTS_BACK
-from ..indexing.index import Index
+from ..indexing.fragments import weight
+from ..indexing.shelf import Shelf
 from ..indexing.terms import terms
-from ..networks import Encoder
 from .spelling import corrected
 from .thread import Thread
 
@@ -45,31 +47,33 @@ class Query:
     completed: str  # the question, after the last one if it is only a fragment such as "And in Paris?"
     features: dict[str, float]
     encoder: str  # the fingerprint of the one that made the vectors
+    language: str | None  # if the line shows it
 
     @property
     def asks_how_to(self) -> bool:
         return bool(self.features["how_to"])
 
 
-def understand(line: str, thread: Thread, index: Index, encoder: Encoder) -> Query:
+def understand(line: str, thread: Thread, shelf: Shelf, corrects_spelling: bool = True) -> Query:
+    encoder = shelf.encoder
     typed, preamble = _question_and_preamble(" ".join(line.split()))
-    question = corrected(typed, index, encoder.knows)
+    question = corrected(typed, shelf, encoder.knows) if corrects_spelling else typed
     texts = [question, *filter(None, [preamble or thread.context])]
     probe, *context = (
-        Probe(text, {term: index.idf(term) for term in terms(text)}, vector)
+        Probe(text, {term: shelf.idf(term) for term in shelf.terms(text)}, vector)
         for text, vector in zip(texts, encoder(texts), strict=True)
     )
     ellipsis = _ELLIPSIS.fullmatch(question)
     rest = ellipsis["rest"] if ellipsis and thread.question else ""
     is_fragment = bool(rest) and not _QUESTION_WORD.search(rest) and not _YES_OR_NO.match(rest)
     completed = f"{thread.question.rstrip('?.! ')} {rest}" if is_fragment else question
-    weight = sum(probe.terms.values())
+    total = sum(probe.terms.values())
     features = {
-        "terms": math.log1p(len(probe.terms)),
+        "terms": math.log1p(sum(map(weight, probe.terms))),
         "no_terms": not probe.terms,
-        "specificity": math.log1p(weight),
-        "unknown": sum(idf for term, idf in probe.terms.items() if not index.frequency(term)) / (weight or 1),
-        "unknown_name": not all(map(index.frequency, terms(" ".join(_NAME.findall(question))))),
+        "specificity": math.log1p(total),
+        "unknown": sum(idf for term, idf in probe.terms.items() if not shelf.frequency(term)) / (total or 1),
+        "unknown_name": not all(map(shelf.frequency, shelf.terms(" ".join(_NAME.findall(question))))),
         "corrected": question != typed,
         "has_preamble": bool(preamble),
         "pronoun": bool(POINTS_BACK.search(question)),
@@ -83,7 +87,7 @@ def understand(line: str, thread: Thread, index: Index, encoder: Encoder) -> Que
         "how_many": bool(ASKS_HOW_MANY.search(completed)),
     }
     numbers = {name: float(value) for name, value in features.items()}
-    return Query(probe, next(iter(context), None), thread, completed, numbers, encoder.fingerprint)
+    return Query(probe, next(iter(context), None), thread, completed, numbers, encoder.fingerprint, identify(line))
 
 
 def _question_and_preamble(line: str) -> tuple[str, str]:
@@ -92,18 +96,22 @@ def _question_and_preamble(line: str) -> tuple[str, str]:
     >>> _question_and_preamble("We plan a trip. " * 12 + "How tall is the tower? Thanks.")[0]
     'How tall is the tower?'
     """
-    if len(line.split()) <= MAX_QUESTION_WORDS:
+    if len(rough_words(line)) <= MAX_QUESTION_WORDS:
         return line, ""
     sentences = [sentence["text"].strip() for sentence in get_sentence_boundaries("en", line)] or [line]
-    asking = [number for number, sentence in enumerate(sentences) if ASKS.search(sentence)] or [len(sentences) - 1]
+    asking = [number for number, sentence in enumerate(sentences) if _asks(sentence)] or [len(sentences) - 1]
     if asking[0] and (POINTS_BACK.search(sentences[asking[0]]) or not terms(sentences[asking[0]])):
         asking.insert(0, asking[0] - 1)
-    words = " ".join(sentences[number] for number in asking).split()
+    words = rough_words(" ".join(sentences[number] for number in asking))
     others = [sentence for number, sentence in enumerate(sentences) if number not in asking]
     if len(words) > MAX_QUESTION_WORDS:
         half = MAX_QUESTION_WORDS // 2
         logger.warning(
             f"The question is long, so the models read its first and last {half} words. All are searched for."
         )
-        words, others = words[:half] + words[-half:], [*others, *words[half:-half]]
-    return " ".join(words), " ".join(others)
+        words, others = words[:half] + words[-half:], [*others, "".join(words[half:-half]).strip()]
+    return "".join(words), " ".join(others)
+
+
+def _asks(sentence: str) -> bool:
+    return bool(ASKS.search(sentence)) or sentence.endswith(QUESTION_MARKS)

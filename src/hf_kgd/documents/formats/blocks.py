@@ -5,6 +5,7 @@ from bisect import bisect_right
 from typing import Literal, NamedTuple
 
 from ...errors import InputError
+from ..scripts import join_without_space
 
 Kind = Literal["heading", "prose", "code", "row"]  # Code and a table's rows are not cut into sentences.
 Cells = tuple[tuple[int, int, int, int], ...]  # where each column's name starts and ends, and then its value
@@ -101,7 +102,12 @@ class Block:
             for space in _WIDE_SPACE.finditer(text):
                 left, right = space.span()
                 self.put(text[done:left], start + done, start + left)
-                if not _WRAPPED_COMPOUND.match(text, left):
+                is_joined = (
+                    "\n" not in space[0]
+                    and WRAP in space[0]
+                    and join_without_space(text[left - 1 : left], text[right : right + 1])
+                )
+                if not is_joined and not _WRAPPED_COMPOUND.match(text, left):
                     self.put("\n" if "\n" in space.group() else " ", start + left, start + right)
                 done = right
         self.put(text[done:], start + done, start + len(text))

@@ -17,6 +17,7 @@ from ...errors import InputError, first_line
 from . import pdf_ocr
 from .equations import fraction
 from .inline import Lowered, Raised, in_font, joined, note_mark, without_private_codes
+from .pdf_direction import Glyph, in_reading_order, is_right_to_left
 from .pdf_drawings import Drawings
 from .pdf_forms import read_annotations, with_fields
 from .pdf_fractions import fractions
@@ -146,6 +147,7 @@ class _Characters:
             self._text = before.ljust(start) + _STACKED * (end - start) + after.rjust(len(text) - end)
 
     def lines(self) -> Iterator[Line]:
+        is_mirrored = is_right_to_left(self._text)
         for line in _LINE.finditer(self._text):
             if not (spans := [word.span() for word in _WORD.finditer(self._text, *line.span())]):
                 continue
@@ -155,6 +157,9 @@ class _Characters:
                 words, spans = self._unstruck(words, spans, strikes, y, size)
                 if not words:
                     continue
+            if along == (1, 0) and is_right_to_left(line[0], among_such=is_mirrored):
+                ordered = in_reading_order(map(self._glyphs, spans), size)
+                words, spans = [word for _, word in ordered], [spans[number] for number, _ in ordered]
             # PDFium makes one line of cells that stand half a line apart.
             cuts = [
                 at
@@ -180,6 +185,9 @@ class _Characters:
             is_plain = word.isascii() and word.isalpha() and len(word) > longest_sign
             words.append(Word(word if is_plain else self._spelling(start, end), left, box.right))
         return words
+
+    def _glyphs(self, span: tuple[int, int]) -> list[Glyph]:
+        return [Glyph(self._spelling(index, index + 1), *self._edges(index, (1, 0))) for index in range(*span)]
 
     def _unstruck(
         self, words: list[Word], spans: list[tuple[int, int]], strikes: list[tuple[float, float]], y: float, size: float

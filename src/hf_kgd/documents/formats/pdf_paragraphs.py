@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ..scripts import STOPS, is_caseless, join_without_space, rough_words, width
 from .blocks import Part
 from .inline import TICKS
 from .pdf_lines import Line
@@ -12,7 +13,7 @@ from .pdf_tables import CLAUSE, table_at
 from .plain import BULLET, LABEL, is_unfinished
 from .titles import is_title
 
-FULL_STOP = re.compile(r"[.!?][\"'\u201d\u2019)]*\Z")
+FULL_STOP = re.compile(rf"[{''.join(STOPS)}][\"'\u201d\u2019)\u300d]*\Z")
 WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _PREFIXES = {"all", "half", "high", "long", "low", "non", "self", "short", "well", "twenty", "thirty", "forty", "fifty"}
 
@@ -30,6 +31,12 @@ def _is_same_size(one: Line, two: Line) -> bool:
 
 def _goes_on(line: Line) -> bool:
     return line.text[0].islower() and not LABEL.match(line.text)
+
+
+def _first_word_width(line: Line) -> float:
+    """A script without spaces may break inside what stands between two spaces."""
+    first = line.words[0]
+    return (first.right - line.left) / max(len(rough_words(first.text)), 1)
 
 
 class Typesetting:
@@ -102,11 +109,12 @@ class Typesetting:
         left, right = min(line.left for line in run), max(line.right for line in run)
         # A few short lines, as in an address or a list, do not show where the margin is.
         margin = right - 0.08 * (right - left)
-        longest = [len(line.text) for line in run if line.right >= margin]
-        shows_margin = any(map(_goes_on, run[1:])) or max(longest, default=0) >= (30 if len(longest) > 2 else 65)
+        longest = [width(line.text) for line in run if line.right >= margin]
+        enough = 30 if len(longest) > 2 or is_caseless(run[0].text) else 65
+        shows_margin = any(map(_goes_on, run[1:])) or max(longest, default=0) >= enough
         paragraph = run[:1]
         for one, two in pairwise(run):
-            needed = two.words[0].right - two.left + one.size
+            needed = _first_word_width(two) + one.size
             is_full = shows_margin and one.right + needed > margin
             ends_sentence = is_full and two.text[0].isdigit() and one.text[-1].isalpha()  # as "12." may
             is_item = BULLET.match(two.text) and (BULLET.match(paragraph[0].text) or not ends_sentence)
@@ -170,6 +178,8 @@ class Typesetting:
         """`text` as it joins the next line. The document's other words tell "light-house" from "well-known"."""
         if text.endswith("\xad"):
             return text[:-1]
+        if join_without_space(text, ahead):
+            return text
         if not text.endswith(("-", "\u2010", "\u2013", "\u2014", "/")) or text[-2:-1] in " ":
             return text if ahead[0] == "\u2014" and ahead[1:2].isalpha() else text + " "
         left, right = self._halves(text, ahead)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ..scripts import COLONS, OTHER_FULL_STOPS, STOPS, rough_words, width
 from .blocks import WRAP, Block, Kind, Part, one_line
 from .titles import FINITE_VERB, is_statement, is_title
 
@@ -15,13 +16,13 @@ _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _MARKER = re.compile(r"(?:\s|>(?!=?\d))*(?:(?:[-*+•◦▪‣●○■]|\d{1,3}[.)])\s+)*")
 _INDENT = re.compile(r"(?:\s|>(?!=?\d))*")
 _ODD_SPACE = re.compile(r"[^\S ]")
-_HEADING = re.compile(r"[^\W\d_][^\d.:;!?,=@/\r\n]{0,60}")
+_HEADING = re.compile(rf"[^\W\d_][^\d;,\uff0c\u060c=@/\r\n{''.join(STOPS + COLONS)}]{{0,60}}")
 _UNDERLINED = re.compile(r"([^\r\n]{0,120}[^\s.])[ \t]*(?:\r\n?|\n) *(={3,}|-{3,})[ \t]*(?:\r\n?|\n|\Z)")
 _ROW_OR_RULE = re.compile(r"\A\|.*\|\Z|\t|\A[-=_*+]{3,}\Z")
 _UNFINISHED = re.compile(
     r" (?:a|an|and|as|at|between|by|for|from|in|is|of|or|than|the|to|was|with)\Z|,\Z|\b(?:Mrs?|Ms|Dr|Prof)\.\Z"
 )
-_SENTENCE_END = re.compile(r"[.!?:;。][\"'\u201d\u2019)*_]*\Z")
+_SENTENCE_END = re.compile(rf"[;{''.join(STOPS + COLONS)}][\"'\u201d\u2019)*_]*\Z")
 _OPENER = re.compile(
     r"(?:The|An?|It|Its|I|We|You|They|He|She|Th(?:is|at|ese|ose|ere)|Our|Your|If|In|On|For|To|When|All|No|Please|See)\b"
 )
@@ -73,7 +74,8 @@ def _paragraphs(text: str) -> list[list[int]]:
 
 
 def _is_heading(paragraph: str, following: str) -> bool:
-    return bool(_HEADING.fullmatch(paragraph)) and following.rstrip().endswith(".") and not is_statement(paragraph)
+    leads_to_prose = following.rstrip().endswith((".", *OTHER_FULL_STOPS))
+    return bool(_HEADING.fullmatch(paragraph)) and leads_to_prose and not is_statement(paragraph)
 
 
 def _block(text: str, start: int, end: int, kind: Kind, level: int = 1) -> Block:
@@ -138,13 +140,13 @@ def _wraps(lines: list[str], is_markdown: bool) -> list[bool]:
     bare = [line.lstrip(" \t>").strip() for line in lines]
     goes_on = [line.lstrip("*_([\"'")[:1].islower() and not LABEL.match(line) for line in bare[1:]]
     # Lines that go on in lower case show that a paragraph is wrapped, and its longest shows how narrowly.
-    width = min(_WRAPPED_LINE_LENGTH, max(map(len, bare))) if any(goes_on) else _WRAPPED_LINE_LENGTH
+    margin = min(_WRAPPED_LINE_LENGTH, max(map(len, bare))) if any(goes_on) else _WRAPPED_LINE_LENGTH
     signs = _signs(lines)
     is_list = sum(bool(BULLET.match(line)) for line in bare) - len(signs) > 1
     wraps: list[bool] = []
     ends_sentence = bool(_SENTENCE_END.search(bare[-1][-8:]))
     for number, ((this, ahead), lower) in enumerate(zip(pairwise(bare), goes_on, strict=True)):
-        is_full = len(this) + len(ahead.partition(" ")[0]) >= width
+        is_full = width(this) + width(_first_word(ahead)) >= margin
         # The next list's lead-in may be typed right under an item.
         is_outdented = any(BULLET.match(line) for line in (bare[0], this)) and _indent(lines[number + 1]) <= _indent(
             lines[0]
@@ -164,6 +166,11 @@ def _wraps(lines: list[str], is_markdown: bool) -> list[bool]:
         is_cut = is_closed and _is_mid_sentence(this, ahead, is_soft or (bool(wraps) and wraps[-1]))
         wraps.append(number + 1 in signs or (not stands_alone and (lower or is_full or is_cut or is_unfinished(this))))
     return wraps
+
+
+def _first_word(line: str) -> str:
+    word = line.partition(" ")[0]
+    return word if word.isascii() else "".join(rough_words(word)[:1])
 
 
 def _is_mid_sentence(line: str, ahead: str, is_prose: bool) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...errors import InputError
+from ..scripts import STOPS
 from .blocks import Cells, Part, check_length, one_line
 from .inline import TICKS
 from .lists import bullet
@@ -64,7 +65,7 @@ def labelled(values: Sequence[tuple[str, str]]) -> tuple[list[str], Cells]:
 
 def full_stop(row: str) -> str:
     """The reader, which learned on prose, finds more answers in a row that ends as a sentence does."""
-    return "" if row.endswith((".", "!", "?")) else "."
+    return "" if row.endswith(STOPS) else "."
 
 
 def bold_as_header(rows: Iterable[list[Cell]]) -> Iterator[list[Cell]]:

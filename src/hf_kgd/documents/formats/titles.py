@@ -2,6 +2,8 @@
 
 import re
 
+from ..scripts import COLONS, OTHER_FULL_STOPS, QUESTION_MARKS, rough_words
+
 FINITE_VERB = re.compile(
     r"\b(?:is|are|was|were|has|have|had|do|does|must|shall|should|will|can|cannot|not|never|please)\b|n['\u2019]t\b",
     re.IGNORECASE,
@@ -31,17 +33,17 @@ def is_title(line: str) -> bool:
     >>> [is_title(line) for line in ("Entries close on 9 May", "Total: 420", "DO NOT ENTER", "Dogs stay in the yard")]
     [False, False, False, False]
     """
-    if not line or len(line) > 100 or "\n" in line or line[-1] in ".,;:!":
+    if not line or len(line) > 100 or "\n" in line or line.endswith((*".,;!", *COLONS, *OTHER_FULL_STOPS)):
         return False
     numbered = _NUMBERED.match(line)
     text = line[numbered.end() :] if numbered else line
-    if text.endswith("?"):
+    if text.endswith(QUESTION_MARKS):
         return True
     if re.search(r"\b\d", _YEAR.sub("", text)) or (not numbered and _VALUE.match(text)):
         return False
     if is_statement(text):
         return False
-    words = text.split()
+    words = [word.strip() for word in rough_words(text)]
     is_capitalised = not text.isupper() and not any(word.islower() and len(word) > 4 for word in words)
     is_short = len(words) <= (5 if numbered or text.isupper() else 3)
     return is_short or bool(_TOPIC.match(text)) or (is_capitalised and 2 * sum(map(str.islower, words)) < len(words))

@@ -84,7 +84,7 @@ class Limits(Schema):
 class Status(Schema):
     ready: bool
     """Whether a question is answered at once. If not, it waits."""
-    waiting_for: Literal["models", "reading", "embedding"] | None
+    waiting_for: Literal["models", "reading", "downloading", "embedding"] | None
     """A long `embedding` goes on while the server is ready. Until its end, a question must share a word with its
     answer."""
     done: int

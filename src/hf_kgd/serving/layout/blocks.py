@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from ...documents.languages import ENGLISH
 from ...documents.outline import Node, outline
 from ...documents.reading import Document
+from ...documents.scripts import COLONS, STOPS
 from ...documents.sentences import Sentence
 from .runs import Character, Run, characters, runs
 from .tables import tables
@@ -22,11 +24,14 @@ _START = attrgetter("start")
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _ITEM_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})*[.)]?(?=\s)|\(?[a-z]{1,4}\)(?=\s)")
 
+Kind = Literal["heading", "paragraph", "quote", "item", "code", "table"]
+
 
 class Block(BaseModel):
-    kind: Literal["heading", "paragraph", "quote", "item", "code", "table"]
+    kind: Kind
     start: int
     page: int | None = Field(default=None, description="The page or slide on which it starts.")
+    language: str = Field(default=ENGLISH, description="An ISO 639 code, or `und` if it is not known.")
     depth: int = Field(default=0, description="How many headings stand above a heading, or items above a block.")
     marker: str = Field(default="", description="An item's number or letter. A bullet has none.")
     runs: list[Run] = []
@@ -81,8 +86,7 @@ def _blocks(document: Document) -> Iterator[Block]:
     for (is_table, _), neighbours in groupby(groups, key=lambda own: _table_key(own[0].sentence)):
         if is_table:
             for table in tables(text, ([node.sentence for node in row] for row in neighbours)):
-                start, page = table.first.start, table.first.page
-                yield Block(kind="table", start=start, page=page, columns=table.names, rows=table.cells())
+                yield _block_at(table.first, "table", columns=table.names, rows=table.cells())
             continue
         for own in neighbours:
             yield _block(text, own, depths[own[0].number])
@@ -94,7 +98,7 @@ def _depths(nodes: list[Node]) -> list[int]:
     for node in nodes:
         above = None if node.lead_in is None else nodes[node.lead_in]
         is_inside = (
-            node.in_list or node.prefix[:1].isspace() or (above and above.text.endswith(":") and not node.prefix)
+            node.in_list or node.prefix[:1].isspace() or (above and above.text.endswith(COLONS) and not node.prefix)
         )
         depths.append(depths[above.number] + above.in_list if above and is_inside else 0)
     return depths
@@ -104,17 +108,21 @@ def _table_key(sentence: Sentence) -> tuple[bool, object]:
     return sentence.kind == "row", (sentence.headings, sentence.page)
 
 
+def _block_at(sentence: Sentence, kind: Kind, **fields: Any) -> Block:
+    return Block(kind=kind, start=sentence.start, page=sentence.page, language=sentence.language, **fields)
+
+
 def _heading(text: str, sentence: Sentence) -> Block:
     [placed] = characters(text, [sentence])
     depth = max(len(sentence.headings) - 1, 0)
-    return Block(kind="heading", start=sentence.start, page=sentence.page, depth=depth, runs=runs(placed))
+    return _block_at(sentence, "heading", depth=depth, runs=runs(placed))
 
 
 def _block(text: str, nodes: list[Node], depth: int) -> Block:
     first = nodes[0]
     if first.sentence.kind == "heading":
         return _heading(text, first.sentence)
-    block = Block(kind="paragraph", start=first.sentence.start, page=first.sentence.page, depth=depth)
+    block = _block_at(first.sentence, "paragraph", depth=depth)
     # Plain text shows its code by indenting it under a lead-in.
     is_indented = first.prefix.isspace() and first.lead_in is not None and not depth and not first.in_list
     if first.sentence.kind == "code" or is_indented:
@@ -138,7 +146,7 @@ def _prose(text: str, sentences: list[Sentence]) -> list[Character]:
     placed: list[Character] = []
     for before, sentence, own in zip([None, *sentences], sentences, characters(text, sentences), strict=False):
         if before and (gap := text[before.end : sentence.start]):
-            is_own_line = ("\n" in gap or "\r" in gap) and not before.plain.endswith((".", "!", "?"))
+            is_own_line = ("\n" in gap or "\r" in gap) and not before.plain.endswith(STOPS)
             placed.append(Character("\n" if is_own_line else " ", before.end, sentence.start))
         placed += own
     return placed

@@ -2,6 +2,7 @@
 
 import ctypes
 import io
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from ...documents.formats.pdf_direction import is_right_to_left
 from ...documents.formats.pdf_pages import open_pdf
 from ...documents.reading import Document
 from ...documents.sentences import Sentence, page_at
@@ -48,8 +50,7 @@ def picture(content: bytes, number: int) -> bytes:
 def boxes(content: bytes, document: Document, number: int, start: int, end: int) -> tuple[int, list[Box]]:
     """The number of pages, and a box for each line of the stretch on this page. A scanned page has none."""
     with _page(content, number) as (pages, page), closing(page.get_textpage()) as text:
-        codes = [pdfium.FPDFText_GetUnicode(text, index) for index in range(text.count_chars())]
-        printed = _Letters.of(enumerate(chr(min(code, 0x10FFFF)) for code in codes))
+        printed = _Letters.of(_characters(text))
         found = _find(document, number, start, end, printed)
         placed = (_on_picture(page, text.get_charbox(index, loose=True)) for index in found)
         return pages, _by_line(box for box in placed if box[0] < box[2] and box[1] < box[3])
@@ -62,6 +63,16 @@ def _page(content: bytes, number: int) -> Iterator[tuple[int, pypdfium2.PdfPage]
             raise NotFoundError(f"There is no page {number:,}. The last is page {len(pdf):,}.")
         with closing(pdf[number - 1]) as page:
             yield len(pdf), page
+
+
+def _characters(page: pypdfium2.PdfTextPage) -> Iterator[tuple[int, str]]:
+    """With their indexes. A right-to-left line is listed from the right, as the document's reader does."""
+    text = "".join(chr(min(pdfium.FPDFText_GetUnicode(page, index), 0x10FFFF)) for index in range(page.count_chars()))
+    for line in re.finditer(r".+", text):
+        indexes = list(range(*line.span()))
+        if is_right_to_left(line[0]):
+            indexes.sort(key=lambda index: -sum(page.get_charbox(index, loose=True)[::2]))
+        yield from ((index, text[index]) for index in indexes)
 
 
 def _find(document: Document, number: int, start: int, end: int, printed: _Letters) -> Iterator[int]:

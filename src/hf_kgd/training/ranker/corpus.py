@@ -34,16 +34,16 @@ def training_scenes(data: Path, own: Path, seed: int = 0) -> list[Scene]:
     sources = {
         "everyday": _with_own_questions(rows("everyday-validation"), own / "everyday-questions.jsonl"),
         "short": [row for _, row in read_asking_rows(own / "short-documents.jsonl")],
-        "forum": [_sampled(row, 16, rng) for row in rows("forum-train")[:14]],
+        "forum": [sampled(row, 16, rng) for row in rows("forum-train")[:14]],
         "follow-ups": rows("follow-ups-train")[:120],
         "search": rows("search-train")[:5],
         "tables": rows("tables-validation")[:60],
-        "squad": [_sampled(squad_row(articles, 25), 160, rng), _sampled(squad_row(with_near_misses, 25), 160, rng)],
+        "squad": [sampled(squad_row(articles, 25), 160, rng), sampled(squad_row(with_near_misses, 25), 160, rng)],
         "near misses": [row for _, row in read_asking_rows(own / "near-misses.jsonl")],
     }
     strays = {name: [talk[0].user for row in own for talk in row.conversations] for name, own in sources.items()}
     scenes = [
-        Scene(name, row.documents, _spliced(row, strays["forum" if name == "search" else "search"], rng))
+        Scene(name, row.documents, spliced(row, strays["forum" if name == "search" else "search"], rng))
         for name, own in sources.items()
         for row in own
         if row.conversations
@@ -84,7 +84,7 @@ def squad_row(articles: Sequence[Any], paragraphs: int | None = None) -> AskingR
     return AskingRow(documents=documents, conversations=conversations)
 
 
-def _sampled(row: AskingRow, count: int, rng: random.Random) -> AskingRow:
+def sampled(row: AskingRow, count: int, rng: random.Random) -> AskingRow:
     return row.model_copy(update={"conversations": rng.sample(row.conversations, min(count, len(row.conversations)))})
 
 
@@ -100,14 +100,14 @@ def _with_own_questions(rows: list[AskingRow], file: Path) -> list[AskingRow]:
     return rows
 
 
-def _spliced(row: AskingRow, strays: list[str], rng: random.Random) -> list[list[tuple[AskedTurn, bool]]]:
+def spliced(row: AskingRow, strays: list[str], rng: random.Random) -> list[list[tuple[AskedTurn, bool]]]:
     """People change the subject without starting afresh, and ask what is far from the documents."""
     joined: list[list[tuple[AskedTurn, bool]]] = []
     for conversation in rng.sample(row.conversations, len(row.conversations)):
         if not joined or rng.random() > _SPLICED:
             joined.append([])
         joined[-1] += _with_follow_ups(conversation)
-        if rng.random() < _OFF_TOPIC:
+        if strays and rng.random() < _OFF_TOPIC:
             joined[-1].append((AskedTurn(user=rng.choice(strays), evidence=[]), False))
     return joined
 

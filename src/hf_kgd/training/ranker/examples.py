@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...assistant.indexing.embedding import Embedding
+from ...assistant.indexing.index import Index
+from ...assistant.indexing.shelf import Shelf
+from ...assistant.indexing.sources import Texts
 from ...assistant.networks import Encoder
 from ...assistant.ranking.prior import gate_features
 from ...assistant.ranking.results import Ranking, SentenceRef
 from ...assistant.ranking.retriever import Hit
 from ...assistant.ranking.search import FOLLOWS_UP, Ranker
 from ...assistant.understanding.intents import intent_of
-from ...assistant.understanding.query import understand
 from ...assistant.understanding.thread import Thread
 from ...data.asking import AskedTurn
 from .corpus import Scene
@@ -35,7 +38,15 @@ class Example(NamedTuple):
         return [(hit.features | hit.sentences, gold) for hit, gold in self.golds.items() if hit.is_reranked]
 
 
-def play(scene: Scene, ranker: Ranker, encoder: Encoder, gold_history: float, search: bool) -> Iterator[Example]:
+def indexed(scene: Scene, encoder: Encoder) -> tuple[Index, Shelf]:
+    """With the shelf that holds most of the scene's passages."""
+    index = Index(Texts(scene.documents), encoder)
+    shelf = index.open_shelf(2 * index.store.passage_count(is_english=True) > index.size, encoder)
+    Embedding(index, wait=True).embed_pending()
+    return index, shelf
+
+
+def play(scene: Scene, ranker: Ranker, gold_history: float, search: bool) -> Iterator[Example]:
     """The thread moves to the evidence in a share `gold_history` of the turns, and else to the ranker's own choice.
 
     A ranker that only ever saw true histories would trust its own too much. Without `search`, only the prior runs.
@@ -46,7 +57,7 @@ def play(scene: Scene, ranker: Ranker, encoder: Encoder, gold_history: float, se
         for turn, follows_up in conversation:
             if intent_of(turn.user):
                 continue
-            query = understand(turn.user, thread, ranker.index, encoder)
+            query = ranker.understand(turn.user, thread)
             ranking = ranker.candidates(query)
             gate = gate_features(query, ranking.hits)
             ranking = ranker.search(ranking) if search else ranking

@@ -6,19 +6,16 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from tqdm import tqdm
 
-from ...assistant.indexing.embedding import Embedding
-from ...assistant.indexing.index import Index
-from ...assistant.indexing.sources import Texts
 from ...assistant.networks import Encoder, Reranker
 from ...assistant.ranking.confidence import answer_features, answerable_odds, confidence_features
 from ...assistant.ranking.reader import Reader
-from ...assistant.ranking.scorers import Scorer, as_matrix
+from ...assistant.ranking.scorers import Features, Scorer, as_matrix
 from ...assistant.ranking.search import Ranker, normalise_paths
 from ...data.asking import AskedTurn
 from ...metrics.answers import answer_f1
 from ...models.registry import GNRPipeline, SKTPipeline
 from .corpus import Scene
-from .examples import Example, play
+from .examples import Example, indexed, play
 from .scorers import Choice, fit_scorer
 
 # Each source's share of the loss. Users' own questions about handbooks and notes are what the assistant is for.
@@ -31,9 +28,12 @@ SHARES = {
     "search": 1.5,
     "squad": 1.0,
     "tables": 0.4,
+    "languages": 2.0,
+    "xquad": 1.5,
 }
 _UNANSWERABLE_SHARE = 0.27  # Every source is reweighted to it, so that a way of typing does not raise the confidence.
 _ENOUGH_OVERLAP = 60  # F1
+_DECAY_TOWARDS = 0.01
 _FIRST_GUESS = {  # moves the thread until there are fitted scorers
     "follow_up": Scorer(
         {"pronoun": 2, "connective": 3, "like_context": 3, "lead_elsewhere_best_cosine": -8, "specificity": -1.5}, 1
@@ -56,14 +56,14 @@ def fit_ranker(
 ) -> dict[str, Scorer]:
     """Each stage is fitted on what the stages before it let through."""
     encoder, reranker, span_reader = Encoder(model), Reranker(model), Reader(reader)
-    indexes = [_embedded(scene, encoder) for scene in tqdm(scenes, "Embedding", unit="folder", delay=2)]
+    shelves = [indexed(scene, encoder) for scene in tqdm(scenes, "Embedding", unit="folder", delay=2)]
     scorers = dict(_FIRST_GUESS)
 
     def examples(gold_history: float, search: bool) -> list[Example]:
         return [
             example
-            for scene, index in zip(tqdm(scenes, "Playing", unit="folder", delay=2), indexes, strict=True)
-            for example in play(scene, Ranker(index, reranker, span_reader, scorers), encoder, gold_history, search)
+            for scene, own in zip(tqdm(scenes, "Playing", unit="folder", delay=2), shelves, strict=True)
+            for example in play(scene, Ranker(*own, reranker, span_reader, scorers), gold_history, search)
         ]
 
     for _ in range(2):  # The prior's features depend on the gate.
@@ -76,10 +76,13 @@ def fit_search(examples: Sequence[Example], scorers: dict[str, Scorer]) -> dict[
     """The scorers that weigh the large networks' evidence."""
     fitted = {}
     for variant in ("_without_reader", ""):
-        fitted[f"path{variant}"] = path = fit_paths(examples, with_reader=not variant)
+        names = [name for name in examples[0].reranked()[0][0] if not variant or "reader" not in name]
+        fitted[f"path{variant}"] = path = fit_paths(examples, names, hidden=8)
         for example in examples:
             normalise_paths(example.ranking, path)
-        fitted[f"confidence{variant}"] = fit_confidence(examples, scorers, with_reader=not variant)
+        features = [confidence_features(own.ranking, answerable_odds(own.ranking.query, scorers)) for own in examples]
+        names = [name for name in features[0] if not variant or "reader" not in name]
+        fitted[f"confidence{variant}"] = fit_confidence(examples, features, names)
     return fitted | {"answer": fit_answer(examples)}
 
 
@@ -94,9 +97,7 @@ def fit_answerable(questions: Mapping[str, Sequence[AskedTurn]], encoder: Encode
     return fit_scorer([*map(str, range(encoder.size))], choices, none_competes=True, decay=0.1)
 
 
-def fit_confidence(examples: Sequence[Example], scorers: dict[str, Scorer], with_reader: bool) -> Scorer:
-    features = [confidence_features(own.ranking, answerable_odds(own.ranking.query, scorers)) for own in examples]
-    names = [name for name in features[0] if with_reader or "reader" not in name]
+def fit_confidence(examples: Sequence[Example], features: Sequence[Features], names: list[str]) -> Scorer:
     choices = [
         Choice(as_matrix(own, names)[None], [np.array([example.is_found])], weight)
         for example, own, weight in zip(examples, features, _weights(examples, _UNANSWERABLE_SHARE), strict=True)
@@ -104,7 +105,7 @@ def fit_confidence(examples: Sequence[Example], scorers: dict[str, Scorer], with
     return fit_scorer(names, choices, none_competes=True, decay=1e-3)
 
 
-def fit_prior(examples: Sequence[Example]) -> dict[str, Scorer]:
+def fit_prior(examples: Sequence[Example], towards: Mapping[str, Scorer] = {}) -> dict[str, Scorer]:
     """The gate, and the scorers that order passages and their sentences before any large network runs."""
     gates, passages, sentences = [], [], []
     gate_names = [*next(example.gate for example in examples if example.gate)]
@@ -123,23 +124,24 @@ def fit_prior(examples: Sequence[Example]) -> dict[str, Scorer]:
             sentences.append(
                 Choice(as_matrix(hits[best].sentences, sentence_names), [example.golds[hits[best]]], weight)
             )
-    return {
-        "follow_up": fit_scorer(gate_names, gates, none_competes=True),
-        "passage_prior": fit_scorer(passage_names, passages, none_competes=False),
-        "sentence_prior": fit_scorer(sentence_names, sentences, none_competes=False),
+    problems = {
+        "follow_up": (gate_names, gates, True),
+        "passage_prior": (passage_names, passages, False),
+        "sentence_prior": (sentence_names, sentences, False),
     }
+    decay = _DECAY_TOWARDS if towards else 1e-3
+    return {name: fit_scorer(*own, decay=decay, towards=towards.get(name)) for name, own in problems.items()}
 
 
-def fit_paths(examples: Sequence[Example], with_reader: bool) -> Scorer:
+def fit_paths(examples: Sequence[Example], names: list[str], hidden: int) -> Scorer:
     """GNR's global loss: one softmax over the beam's sentences and "no answer", for the sentence and its passage."""
-    names = [name for name in examples[0].reranked()[0][0] if with_reader or "reader" not in name]
     choices = []
     for example, weight in zip(examples, _weights(examples), strict=True):
         features, golds = zip(*example.reranked(), strict=True)
         inputs = np.concatenate([as_matrix(own, names) for own in features])
         in_gold_passage = np.concatenate([np.full(len(gold), gold.any()) for gold in golds])
         choices.append(Choice(inputs, [np.concatenate(golds), in_gold_passage], weight))
-    return fit_scorer(names, choices, none_competes=True, hidden=8, decay=3e-3, hidden_decay=1e-2)
+    return fit_scorer(names, choices, none_competes=True, hidden=hidden, decay=3e-3, hidden_decay=1e-2)
 
 
 def fit_answer(examples: Sequence[Example]) -> Scorer:
@@ -158,12 +160,6 @@ def fit_answer(examples: Sequence[Example]) -> Scorer:
         is_right = bool(example.turn.answers) and answer_f1(text, example.turn.answers) >= _ENOUGH_OVERLAP
         choices.append(Choice(as_matrix(features, [*features])[None], [np.array([is_right])]))
     return fit_scorer([*pairs[0][1]], choices, none_competes=True)
-
-
-def _embedded(scene: Scene, encoder: Encoder) -> Index:
-    index = Index(Texts(scene.documents), encoder)
-    Embedding(index, wait=True).embed_pending()
-    return index
 
 
 def _weights(examples: Sequence[Example], unanswerable: float | None = None) -> list[float]:

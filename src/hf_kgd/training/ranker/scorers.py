@@ -26,8 +26,12 @@ def fit_scorer(
     decay: float = 1e-3,
     hidden_decay: float = 3e-3,
     seed: int = 0,
+    towards: Scorer | None = None,
 ) -> Scorer:
-    """Maximises the probability of all the golds together. If `none_competes`, it does with a score of 0."""
+    """Maximises the probability of all the golds together. If `none_competes`, it does with a score of 0.
+
+    The decay draws the linear weights `towards` those of another scorer, or else to 0.
+    """
     inputs = torch.from_numpy(np.concatenate([choice.inputs for choice in choices])).float()
     owners = torch.repeat_interleave(torch.tensor([len(choice.inputs) for choice in choices]))
     golds = torch.from_numpy(np.concatenate([np.stack(choice.golds, 1) for choice in choices])).float()
@@ -35,8 +39,9 @@ def fit_scorer(
     mean, scale = inputs.mean(0), _scale(inputs)
     inputs = (inputs - mean) / scale
 
+    centre = torch.tensor([towards.linear[name] if towards else 0.0 for name in names]) * scale
     generator = torch.Generator().manual_seed(seed)
-    linear, bias, inner_bias = torch.zeros(len(names)), torch.zeros(()), torch.zeros(hidden)
+    linear, bias, inner_bias = centre.clone(), torch.zeros(()), torch.zeros(hidden)
     inner, outer = (0.1 * torch.randn(shape, generator=generator) for shape in ((hidden, len(names)), (hidden,)))
     parameters = [own.requires_grad_() for own in (linear, bias, inner, inner_bias, outer)]
     optimizer = torch.optim.LBFGS(parameters, max_iter=150, history_size=20, line_search_fn="strong_wolfe")
@@ -45,7 +50,11 @@ def fit_scorer(
         optimizer.zero_grad()
         scores = inputs @ linear + bias + torch.tanh(inputs @ inner.T + inner_bias) @ outer
         loss = (softmax_loss(scores, owners, golds, none_competes) * weights).sum() / weights.sum()
-        loss = loss + decay * linear.square().sum() + hidden_decay * (inner.square().sum() + outer.square().sum())
+        loss = (
+            loss
+            + decay * (linear - centre).square().sum()
+            + hidden_decay * (inner.square().sum() + outer.square().sum())
+        )
         loss.backward()
         return loss
 

@@ -1,5 +1,5 @@
 // The blocks of /api/documents/layout as elements.
-import { element } from "./dom.js";
+import { directed, element } from "./dom.js";
 
 const BLOCK_TAGS = { paragraph: "p", quote: "blockquote", item: "li", code: "pre" };
 const STYLE_TAGS = { code: "code", strong: "strong", emphasis: "em" };
@@ -16,22 +16,24 @@ export function blockNodes(blocks, marks, pageUnit) {
     }
     items = kind === "heading" ? [] : items.slice(0, block.depth ?? 0);
     const [parent, node] = [items.at(-1) ?? root, blockNode(block, marks)];
+    if (block.language && kind !== "code") node.lang = block.language; // It chooses the font and the line breaks.
     if (kind !== "item") {
       parent.append(node);
       continue;
     }
     const tag = marker ? "ol" : "ul";
-    if (parent.lastChild?.localName !== tag) parent.append(element(tag, { dir: "auto" }));
+    if (parent.lastChild?.localName !== tag) parent.append(element(tag));
     if (marker) node.style.listStyleType = JSON.stringify(`${marker} `); // The document's own number, and no count.
     items.push(parent.lastChild.appendChild(node));
   }
+  root.querySelectorAll("h3, h4, h5, h6, p, blockquote, ol, ul, .table").forEach(directed);
   return root;
 }
 
 function blockNode({ kind, depth = 0, runs = [], columns = [], rows = [] }, marks) {
   const inline = (own) => own.flatMap((run) => runNodes(run, marks));
-  if (kind === "heading") return element(`h${Math.min(3 + depth, 6)}`, { dir: "auto" }, inline(runs));
-  if (kind !== "table") return element(BLOCK_TAGS[kind], { dir: kind !== "item" && "auto" }, inline(runs));
+  if (kind === "heading") return element(`h${Math.min(3 + depth, 6)}`, {}, inline(runs));
+  if (kind !== "table") return element(BLOCK_TAGS[kind], { dir: kind === "code" && "ltr" }, inline(runs));
   const header = columns.map((name) => element(name ? "th" : "td", { scope: name && "col" }, name));
   const body = rows.map((cells) =>
     element(
@@ -44,7 +46,7 @@ function blockNode({ kind, depth = 0, runs = [], columns = [], rows = [] }, mark
   // A wide one scrolls, also by keyboard.
   return element(
     "div",
-    { class: "table", dir: "auto", tabindex: "0" },
+    { class: "table", tabindex: "0" },
     element("table", {}, head, element("tbody", {}, body)),
   );
 }

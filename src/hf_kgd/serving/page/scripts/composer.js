@@ -35,7 +35,8 @@ form.addEventListener("submit", (event) => {
 
 box.addEventListener("input", changed);
 box.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  // Enter also confirms a word in an input method, which Safari shows only by the key code.
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
   event.preventDefault();
   form.requestSubmit();
 });

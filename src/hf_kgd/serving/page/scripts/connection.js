@@ -44,12 +44,13 @@ function showProgress() {
   const [bar, label] = [find("#progress progress"), find("#progress span")];
   find("#progress").hidden = !words;
   if (label.textContent !== (words || "")) label.textContent = words || "";
-  if (!activity && status?.total) Object.assign(bar, { max: status.total, value: status.done });
+  if (!activity && status?.total && status.waiting_for !== "downloading") Object.assign(bar, { max: status.total, value: status.done });
   else bar.removeAttribute("value");
 }
 
 function inWords({ waiting_for: stage, ready, done, total }) {
   if (stage === "models") return "Loading the models. You can ask already.";
+  if (stage === "downloading") return "Downloading the models for other languages than English, once: 1 GB";
   if (stage === "reading") return total ? `Reading file ${number(done + 1)} of ${number(total)}` : "Reading the files";
   const caveat = ready ? ". Until the end, a question must share a word with its answer." : "";
   return stage && `Indexing: ${Math.floor((100 * done) / total)}%${caveat}`;

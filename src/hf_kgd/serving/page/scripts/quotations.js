@@ -1,5 +1,5 @@
 // A document's words as the talk shows them.
-import { element } from "./dom.js";
+import { directed, element } from "./dom.js";
 
 const CODE_LINES = /((?:^ {4}(?! *(?:[-*+•]|\d+[.)]) ).*\n?)+)/m;
 const ITEM = /^( *)(?:[-*+•]|(\d+[.)])) /;
@@ -29,10 +29,10 @@ export function response({ response: whole, answer, passages: [first] }) {
 
 function line(text, stressed) {
   const [opener, indent, number] = text.match(ITEM) ?? [];
-  if (!opener) return element("p", { dir: "auto" }, stressed(text));
+  if (!opener) return directed(element("p", {}, stressed(text)));
   const marker = element("span", {}, `${number ?? "•"} `);
   const words = element("span", {}, stressed(text.slice(opener.length)));
-  const item = element("p", { class: "item", dir: "auto" }, marker, words);
+  const item = directed(element("p", { class: "item" }, marker, words));
   item.style.marginInlineStart = `${indent.length / 2}em`;
   return item;
 }

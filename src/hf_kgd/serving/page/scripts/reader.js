@@ -1,6 +1,6 @@
 // The pane that shows a document, opened at a target (see citations.js).
 import * as api from "./api.js";
-import { element, find, markCurrent } from "./dom.js";
+import { directed, element, find, markCurrent } from "./dom.js";
 import { pictureOf } from "./picture.js";
 import { sheetOf } from "./sheet.js";
 import { isPhone, showView } from "./views.js";
@@ -76,9 +76,8 @@ async function contentOf(wanted, asPicture) {
 
 function fallback(cause, quote) {
   const remark = element("p", { class: "remark fallback" }, cause, quote && " This is what the reply quoted.");
-  return {
-    nodes: quote ? [remark, element("div", { class: "sheet" }, element("p", { dir: "auto" }, quote.text))] : [remark],
-  };
+  const sheet = quote && element("div", { class: "sheet" }, directed(element("p", {}, quote.text)));
+  return { nodes: sheet ? [remark, sheet] : [remark] };
 }
 
 /** A hidden pane cannot scroll, so this waits for its view. */

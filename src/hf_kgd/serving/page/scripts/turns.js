@@ -1,6 +1,6 @@
 // The talk on the page.
 import { cite, fileName, passageTarget, placeOf, sourceTarget } from "./citations.js";
-import { button, element, find } from "./dom.js";
+import { button, directed, element, find } from "./dom.js";
 import { withCitation } from "./exporting.js";
 import { memory } from "./memory.js";
 import { refuse } from "./notices.js";
@@ -35,7 +35,7 @@ function scrollToLast() {
 }
 
 function turn({ id, question, reply, error }) {
-  const heading = element("h2", { class: "question", dir: "auto" }, question);
+  const heading = directed(element("h2", { class: "question" }, question));
   if (reply) return element("article", { class: `turn ${reply.status}` }, heading, replyTo(id, reply));
   if (!error) return element("article", { class: "turn" }, heading, element("p", { class: "waiting" }, "Looking…"));
   const again = button({ class: "retry", onclick: () => askAgain(id) }, "Ask again");
@@ -101,7 +101,7 @@ function passages(id, found, sourcePath) {
       passageTarget(id, passage),
       { title: cite(passage) },
       element("b", { dir: "auto" }, label(passage)),
-      element("span", { dir: "auto" }, opening(passage)),
+      directed(element("span", {}, opening(passage))),
     );
   const items = found.map((passage) => element("li", {}, item(passage)));
   return items.length > 0 && element("ul", { class: "passages", "aria-label": "Other passages" }, items);
