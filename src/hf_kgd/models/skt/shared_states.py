@@ -39,7 +39,7 @@ class SharedStates:
         """What `token_states` gives."""
         known = self.states[self._checksum(network)]
         unseen = [text for text in dict.fromkeys(texts) if text not in known]
-        encoded = token_states(network, unseen, pad_id).cpu() if unseen else []
+        encoded = token_states(network, unseen, pad_id).cpu().unbind() if unseen else ()
         new = {text: states[: len(text)].clone() for text, states in zip(unseen, encoded, strict=True)}
         if self.bytes < _MAX_BYTES:
             known.update(new)
