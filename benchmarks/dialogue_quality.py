@@ -12,7 +12,7 @@ import hf_kgd
 from hf_kgd.data.rows import read_rows
 from hf_kgd.metrics import unigram_f1
 from hf_kgd.models.skt.dialogue_rows import NO_KNOWLEDGE, Candidate, Turn, parse_dialogue
-from hf_kgd.models.skt.replying import draft_replies, grounded, quotation, style_of
+from hf_kgd.models.skt.replying import draft_replies, shown_reply
 from hf_kgd.presets.generators import use_generator
 from hf_kgd.training.skt.evaluation import Prediction, choices_of, predict, score
 
@@ -43,11 +43,11 @@ def add_replies(pipe: Any, predictions: list[Reply]) -> dict[str, float]:
     for start in range(0, len(by_length), BATCH_SIZE):
         group = by_length[start : start + BATCH_SIZE]
         for p, draft in zip(group, draft_replies(pipe.model, pipe.processor, *choices_of(group)), strict=True):
-            p.response = grounded(draft, p.dialogue, p.index, style_of(config)) if config.quote_unsupported else draft
+            p.response = shown_reply(config, draft, p.dialogue, p.index, p.score)
             p.draft = draft
             if p.index != NO_KNOWLEDGE:
-                counts["replaced_by_source"] += quotation(source_of(p)) in p.response
-                counts["hedged"] += "I'm not sure" in p.response
+                counts["replaced_by_source"] += p.response.endswith('"') and not source_of(p).rstrip().endswith('"')
+            counts["hedged"] += "I'm not sure" in p.response
     generated = sum(p.index != NO_KNOWLEDGE for p in predictions)
     return {
         "generated_replies": generated,
@@ -85,6 +85,7 @@ def main() -> None:
     parser.add_argument("--dialogues", type=int, metavar="N", help="score only a fixed random sample of each file")
     parser.add_argument("--split", default="test", choices=["validation", "test"])
     parser.add_argument("--files", nargs="*", default=["wow", "doc2dial"], choices=["wow", "doc2dial"])
+    parser.add_argument("--perplexity", action="store_true", help="also score people's replies under the generator")
     parser.add_argument("--transcripts", type=Path, help="a folder to write the replies to, for reading")
     args = parser.parse_args()
     pipe = hf_kgd.load(args.model)
@@ -101,13 +102,14 @@ def main() -> None:
         rows = [row for _, row in read_rows(file)]
         rows = random.Random(0).sample(rows, args.dialogues) if args.dialogues else rows
         dialogues = list(map(parse_dialogue, rows))
-        # A larger generator is slow, and the perplexities of two vocabularies do not compare.
-        chosen = predict(pipe.model, pipe.processor, dialogues, perplexity=not args.generator, generate=False)
+        chosen = predict(pipe.model, pipe.processor, dialogues, perplexity=args.perplexity, generate=False)
         predictions = [Reply(**vars(prediction)) for prediction in chosen]
         checks = add_replies(pipe, predictions)
         metrics, references = score(predictions) | checks, [p.turn.response for p in predictions]
         metrics["unigram_f1_of_quoting"] = unigram_f1(list(map(source_of, predictions)), references)
         metrics["unigram_f1_of_drafts"] = unigram_f1([p.draft or p.response for p in predictions], references)
+        openings = Counter(" ".join((p.response or "").split()[:3]) for p in predictions)
+        metrics["commonest_opening"] = 100 * max(openings.values()) / len(predictions)
         topics = [row["topic"] for row in rows for _ in row["turns"]]
         if outside := [p for p, topic in zip(predictions, topics, strict=True) if leaves_topic(p, topic)]:
             metrics |= {"accuracy_outside_topic": score(outside)["accuracy"], "turns_outside_topic": len(outside)}

@@ -5,6 +5,10 @@ encoder: sentence-transformers/all-MiniLM-L6-v2
 generator: google/flan-t5-small
 generator_dropout: false
 freeze_encoder: true
+titles: true
+normalize_vectors: true
+dot_product_weight: 0.05
+kl_moves_posterior: false
 response_smoothing: 0.0
 max_utterance_length: 128
 max_knowledge_length: 160

@@ -50,3 +50,24 @@ def test_the_preset_selects_far_better_than_retrieval_on_help_desk_dialogues(pip
 def test_the_generator_keeps_all_of_its_source_without_the_fallback(pipe, source):
     result = pipe({"turns": [{"user": "What are the rules?", "knowledge": [source]}]}, exclude=[-1])
     assert result["response"] == source
+
+
+PASSAGES = {
+    "Lighthouse": ["A lighthouse is a tower that guides ships with a lamp.", "Its keepers once lived beside it."],
+    "Tide": ["Tides are the rise and fall of the sea.", "They are caused by the gravity of the Moon."],
+    "Puffin": ["Puffins are small seabirds with bright beaks.", "They nest in burrows on cliffs."],
+}
+POOL = [{"title": title, "text": text} for title, texts in PASSAGES.items() for text in texts]
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize("topic", PASSAGES)
+def test_the_preset_opens_on_its_topic(pipe, topic):
+    assert pipe({"topic": topic, "turns": [{"user": "", "knowledge": POOL}]})["response"] == PASSAGES[topic][0]
+
+
+@pytest.mark.hub
+def test_the_preset_follows_a_change_of_subject(pipe):
+    first = {"user": "I love lighthouses.", "response": PASSAGES["Lighthouse"][0], "knowledge": POOL}
+    second = {"user": "Nice. I saw some puffins last summer, what are they like?", "knowledge": POOL}
+    assert pipe({"topic": "Lighthouse", "turns": [first, second]}, generate=False)["knowledge"] in PASSAGES["Puffin"]

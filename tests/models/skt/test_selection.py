@@ -139,3 +139,10 @@ def test_any_bert_like_encoder_trains_saves_and_replies(tmp_path, model_type, si
     model.eval().save_pretrained(tmp_path / "skt")
     loaded = AutoModel.from_pretrained(tmp_path / "skt")
     assert torch.equal(loaded.generate(**batch, max_new_tokens=4), model.generate(**batch, max_new_tokens=4))
+
+
+def test_the_penalty_lowers_only_no_knowledge(skt_parts):
+    rows = random_rows(2)
+    plain, penalized = (prior(*build(skt_parts, "options", no_knowledge_penalty=size), rows) for size in (0.0, 2.0))
+    torch.testing.assert_close(penalized[..., 0], plain[..., 0] - 2)
+    torch.testing.assert_close(penalized[..., 1:], plain[..., 1:])

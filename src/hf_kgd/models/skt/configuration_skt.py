@@ -45,6 +45,7 @@ class SKTConfig(PreTrainedConfig):
         state_size: Width of the two GRUs. By default the encoder's.
         relation_size: Width of the networks that score how a candidate relates to the conversation. 0 is off.
         num_kinds: Kinds of talk, such as chit-chat and questions, that each get such a network for the prior.
+        no_knowledge_penalty: With relations, taken from the prior's logit of "no knowledge" outside training.
         dot_product_weight: Of equations 5 and 6. Cosines need about 20, and beside relations far less than 1.
         selector_dropout: On the inputs of the prior and the posterior.
         kl_weight: Of the KL term.
@@ -52,6 +53,7 @@ class SKTConfig(PreTrainedConfig):
         prior_loss_weight: Of a cross-entropy that trains the prior on the labels directly.
         quote_unsupported: Have the pipeline quote the source in place of a reply that drops, adds or changes a word.
         hedge_below: Have a reply to a question open with its doubt, if the choice's probability is under this.
+        small_talk: Give a checked reply an opening that suits the user's line, and drop asides such as pronunciations.
         style_openings, style_closings: Phrases that such a reply may add before and after its source. Training
             finds them in the replies that it learns from.
     """
@@ -96,6 +98,7 @@ class SKTConfig(PreTrainedConfig):
     state_size: int | None = None
     relation_size: int = 0
     num_kinds: int = 1
+    no_knowledge_penalty: float = 0.0
     dot_product_weight: float = 1.0
     selector_dropout: float = 0.0
     kl_weight: float = 1.0
@@ -103,6 +106,7 @@ class SKTConfig(PreTrainedConfig):
     prior_loss_weight: float = 0.0
     quote_unsupported: bool = False
     hedge_below: float = 0.0
+    small_talk: bool = False
     style_openings: list[str] | None = None
     style_closings: list[str] | None = None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -28,6 +29,10 @@ class Turn:
     references: tuple[str, ...] = ()
     kind: int | None = None  # of talk, where training knows it
     topic: str = ""  # the dialogue's, in its first turn
+
+    def passages(self) -> list[tuple[Candidate, ...]]:
+        """The pool's runs of sentences under one title."""
+        return [tuple(run) for _, run in groupby(self.knowledge, key=lambda candidate: candidate.title)]
 
     def narrowed_to(self, index: int) -> "Turn":
         """This turn with only the candidate at `index` in its pool, and that one as its label."""

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from transformers import AutoTokenizer, BatchFeature, PreTrainedTokenizerBase, P
 from transformers.utils import logging
 
 from .dialogue_inputs import dialogues_of
-from .dialogue_rows import Dialogue, Turn
+from .dialogue_rows import Dialogue
 from .encoding import pad
 from .losses import IGNORED
 from .pretrained_parts import load_generator_tokenizer
@@ -54,6 +54,7 @@ class SKTProcessor(ProcessorMixin):
         generator_tokenizer: The pretrained generator's. For the copy decoder it is the encoder's again.
         max_utterance_length, max_knowledge_length: In word pieces. Longer texts are truncated, with a warning.
         titles: Have the encoder read the topic before the first line, and each title before its sentence.
+        skip_lone_title: But not a title that the whole first pool shares, which tells no candidate from another.
         join_contractions: Write a copy decoder's "it ' s" as "it's".
         relations: Add the word features that a model with `relation_size` needs.
         prompts: Add the inputs of a pretrained generator.
@@ -73,10 +74,12 @@ class SKTProcessor(ProcessorMixin):
         demonstrations: Sequence[Sequence[str]] = (),
         titles: bool = False,
         join_contractions: bool = False,
+        skip_lone_title: bool = False,
         **kwargs: Any,
     ) -> None:
         self.max_utterance_length, self.max_knowledge_length = max_utterance_length, max_knowledge_length
         self.titles, self.relations, self.prompts = titles, relations, prompts
+        self.skip_lone_title = skip_lone_title
         self.instruction, self.demonstrations, self.join_contractions = instruction, demonstrations, join_contractions
         super().__init__(tokenizer, generator_tokenizer or copy.deepcopy(tokenizer), **kwargs)
 
@@ -130,17 +133,22 @@ class SKTProcessor(ProcessorMixin):
             return texts.setdefault(text, len(texts))
 
         turns = [turn for dialogue in dialogues for turn in dialogue]
+        read = [texts_of_turn for dialogue in dialogues for texts_of_turn in self._lines_and_pools(dialogue)]
         columns: dict[str, Sequence[Any]] = {
-            "user_index": [index(self._line(turn)) for turn in turns],
+            "user_index": [index(line) for line, _ in read],
             "response_index": [index(_Text(turn.response or "")) for turn in turns],
-            "knowledge_index": [[0, *map(index, self._pool(turn))] for turn in turns],
+            "knowledge_index": [[0, *map(index, pool)] for _, pool in read],
             "turn_mask": [True] * len(turns),
             "response_mask": [turn.response is not None for turn in turns],
             "knowledge_mask": [[True] * (len(turn.knowledge) + 1) for turn in turns],
             "knowledge_labels": [[i in turn.labels for i in range(-1, len(turn.knowledge))] for turn in turns],
         }
         if self.relations:
-            related = [relate(turn, dialogue[:t]) for dialogue in dialogues for t, turn in enumerate(dialogue)]
+            related = [
+                relate(turn, dialogue[:t], dialogue[0].topic if self.titles else "")
+                for dialogue in dialogues
+                for t, turn in enumerate(dialogue)
+            ]
             columns.update(zip(TextRelations._fields, zip(*related, strict=True), strict=True))
             columns["kind_labels"] = [IGNORED if turn.kind is None else turn.kind for turn in turns]
             # These texts come last, and only the reranker reads them.
@@ -173,8 +181,12 @@ class SKTProcessor(ProcessorMixin):
 
     def warn_about_truncation(self, dialogues: Iterable[Dialogue]) -> int:
         """Warn of the distinct texts that are over the limits, and return their count."""
-        turns = (turn for dialogue in dialogues for turn in dialogue)
-        texts = {text for turn in turns for text in (self._line(turn), _Text(turn.response or ""), *self._pool(turn))}
+        texts = {
+            text
+            for dialogue in dialogues
+            for turn, (line, pool) in zip(dialogue, self._lines_and_pools(dialogue), strict=True)
+            for text in (line, _Text(turn.response or ""), *pool)
+        }
         tokenize = CachedTokenizer.of(self.tokenizer)
         count = sum(tokenize.truncates(text.for_encoder, self._limit(text.is_knowledge)) for text in texts)
         if count:
@@ -184,11 +196,17 @@ class SKTProcessor(ProcessorMixin):
             )
         return count
 
-    def _line(self, turn: Turn) -> _Text:
-        return _Text(turn.user, False, turn.topic if self.titles else "")
+    def _lines_and_pools(self, dialogue: Dialogue) -> Iterator[tuple[_Text, list[_Text]]]:
+        # The first pool decides for all turns, because the selector knows a used sentence by its row.
+        first_titles = {title.strip() for title, _ in dialogue[0].knowledge}
+        skipped = first_titles if self.skip_lone_title and len(first_titles) == 1 else set()
 
-    def _pool(self, turn: Turn) -> list[_Text]:
-        return [_Text(text, True, title if self.titles else "") for title, text in turn.knowledge]
+        def read(title: str) -> str:
+            return title.strip() if self.titles and title.strip() not in skipped else ""
+
+        for turn in dialogue:
+            pool = [_Text(text, True, read(title)) for title, text in turn.knowledge]
+            yield _Text(turn.user, False, read(turn.topic)), pool
 
     def _limit(self, is_knowledge: bool) -> int:
         return self.max_knowledge_length if is_knowledge else self.max_utterance_length

@@ -132,6 +132,7 @@ class Relations(nn.Module):
 
     def __init__(self, config: SKTConfig) -> None:
         super().__init__()
+        self.config = config
         shared = TRAITS + TURN_TRAITS + _HISTORY_FEATURES
         reranked = RERANK_FEATURES if config.reranker_config else 0
         self.line = nn.Sequential(
@@ -171,7 +172,10 @@ class Relations(nn.Module):
         for_prior = torch.cat([turn.for_prior, features], dim=-1)
         priors = torch.cat([network(for_prior) for network in self.priors], dim=-1)
         posterior = self.posterior(torch.cat([turn.for_posterior, features], dim=-1))
-        return (turn.kinds * priors).sum(-1), posterior.squeeze(-1)
+        prior = (turn.kinds * priors).sum(-1)
+        if not self.training:  # Where many sentences would do, they split the probability and "no knowledge" wins.
+            prior[:, 0] -= self.config.no_knowledge_penalty
+        return prior, posterior.squeeze(-1)
 
     def loss(self, evidence: Evidence, batch: Batch) -> Tensor | float:
         """The gate's, in each turn."""

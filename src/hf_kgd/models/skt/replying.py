@@ -9,11 +9,14 @@ from typing import Any
 import torch
 from transformers import PreTrainedConfig, PreTrainedModel
 
+from .asides import without_asides
+from .clauses import mid_sentence, takes_lead_in
 from .dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
-from .faithfulness import OPENS_WITH_SUBJECT, is_faithful, tidy
+from .faithfulness import is_faithful, tidy
 from .processing_skt import SKTProcessor
+from .small_talk import reply_without_source, with_small_talk
 from .style import NO_STYLE, Framed, Style, ends_sentence
-from .words import ASKS, ASKS_FOR_MORE, is_statement, stems
+from .words import ASKS, ASKS_FOR_MORE, stems
 
 HEDGE = "I'm not sure, but I know that"
 DOUBT = "I'm not sure."  # the hedge, where no lead-in fits
@@ -21,12 +24,6 @@ NO_ANSWER = "I don't know. I have no source for that."
 NO_REMARK = "I see. Is there anything that you would like to know about it?"
 _REMARKS = NO_REMARK, "I see. I have nothing on that.", "I understand. Ask me anything about it."
 LEAD_IN = re.compile(r"(?:I'm not sure, but )?I (?:also know|know|have read) that(?: |$)")
-_OPENS_WITH_NOUN = re.compile(
-    r"[A-Z][a-z]+(?<![sui])s(?<!wards|times|sides)(?<!haps) "  # a plural
-    r"|[\w-]+(?: [A-Z][\w-]*)*(?: \([^()]*\))? (?:is|are|was|were|has|have|had|must|(?:can|may|will) be)\b"
-)
-_OPENING_PHRASE = re.compile(r"(?:In|On|At|By|For|From|With|If|When|While|After|Before|During|Since|Although) [^,]+, ")
-_EARLY_COMMA = re.compile(r"(?:[^\s,]+ ){0,3}[^\s,]+, ")
 
 
 def given_choices(processor: SKTProcessor, turns: Sequence[Turn]) -> dict[str, Any]:
@@ -45,9 +42,42 @@ def write_replies(
 ) -> list[str]:
     """A reply to each dialogue's last turn, from the candidate at its index, which was chosen with its score."""
     drafts = draft_replies(model, processor, dialogues, indices, scores, **generation)
-    if not model.config.quote_unsupported:
-        return drafts
-    return [grounded(*choice, style_of(model.config)) for choice in zip(drafts, dialogues, indices, strict=True)]
+    choices = zip(drafts, dialogues, indices, scores or [1.0] * len(drafts), strict=True)
+    return [shown_reply(model.config, *choice) for choice in choices]
+
+
+def shown_reply(config: PreTrainedConfig, draft: str, dialogue: Dialogue, index: int, score: float) -> str:
+    """A draft after the check, and with its small talk, where the config asks for those."""
+    if not config.quote_unsupported:
+        return draft
+    if not _makes_small_talk(config):
+        return grounded(draft, dialogue, index, style_of(config))
+    if index == NO_KNOWLEDGE:
+        return reply_without_source(dialogue) or grounded(draft, dialogue, index)
+    turn = _as_spoken(dialogue[-1], index)
+    reply = grounded(draft, (turn,), index)
+    if LEAD_IN.match(reply):
+        return reply
+    return with_small_talk(reply, dialogue, _is_guess(config, turn, index, score))
+
+
+def _makes_small_talk(config: PreTrainedConfig) -> bool:
+    """A generator that was taught a style, or whose words are shown unchecked, has its own."""
+    return config.small_talk and config.quote_unsupported and not any(style_of(config))
+
+
+def _as_spoken(turn: Turn, index: int) -> Turn:
+    """The turn with its chosen sentence as one would say it."""
+    pool = [
+        candidate._replace(text=without_asides(candidate.text, turn.user)) if place == index else candidate
+        for place, candidate in enumerate(turn.knowledge)
+    ]
+    return replace(turn, knowledge=tuple(pool))
+
+
+def _is_guess(config: PreTrainedConfig, turn: Turn, index: int, score: float) -> bool:
+    asks = ASKS.search(turn.user) and stems(turn.user) and not ASKS_FOR_MORE.search(turn.user)
+    return bool(asks) and index != NO_KNOWLEDGE and score < config.hedge_below
 
 
 def style_of(config: PreTrainedConfig) -> Style:
@@ -68,9 +98,11 @@ def draft_replies(
         turn = replace(dialogue[-1], response=None, labels=(index,))
         if index == NO_KNOWLEDGE and config.quote_unsupported and "streamer" not in generation:
             continue  # A fixed phrase will stand here.
-        is_guess = scores is not None and scores[number] < config.hedge_below and index != NO_KNOWLEDGE
-        asks = ASKS.search(turn.user) and stems(turn.user) and not ASKS_FOR_MORE.search(turn.user)
-        by_opening[HEDGE if is_guess and asks else ""][number] = turn
+        if _makes_small_talk(config):  # It answers the line after the check, so the generator must not.
+            by_opening[""][number] = replace(_as_spoken(turn, index), user="")
+        else:
+            is_guess = scores is not None and _is_guess(config, turn, index, scores[number])
+            by_opening[HEDGE if is_guess else ""][number] = turn
     drafts, style = [""] * len(dialogues), style_of(config)
     for opening, turns in by_opening.items():
         # A forced hedge would take the place of a style's opening, so there it is added afterwards.
@@ -148,30 +180,3 @@ def quotation(source: str) -> str:
     """The source in quotes, with its lines and their indentation."""
     text = re.sub(r"\A\s*\n", "", source.rstrip())
     return '"{}"'.format(text if "\n" in text else text.lstrip())
-
-
-def takes_lead_in(fact: str) -> bool:
-    """Whether a text can follow "I know that", as no order, question or fragment can.
-
-    Almost any word can be the verb that opens an order, so the text must show that it opens with a subject.
-
-    >>> [takes_lead_in(text) for text in ("Lime is sour.", "If so, it is sour.", "Add lime.", "If so, add lime.")]
-    [True, True, False, False]
-    """
-    phrase = _OPENING_PHRASE.match(fact)
-    clauses = [fact[phrase.end() :] if phrase else fact]
-    if not phrase and (comma := _EARLY_COMMA.match(fact)):  # "Every morning, water it" only seems to have a subject.
-        clauses.append(fact[comma.end() :])
-    return is_statement(fact) and all(OPENS_WITH_SUBJECT.match(c) or _OPENS_WITH_NOUN.match(c) for c in clauses)
-
-
-def mid_sentence(fact: str, turn: Turn) -> str:
-    """The fact with its first word in lower case, if the turn shows that this word is no name, acronym or code."""
-    lowered = fact[:1].lower() + fact[1:]
-    if OPENS_WITH_SUBJECT.match(fact) or _OPENING_PHRASE.match(fact):
-        return lowered
-    if not (word := re.match(r"[A-Z][a-z]+(?=[ ,])", fact)):
-        return fact
-    in_lower_case = re.compile(rf"(?<!\S){word.group().lower().removesuffix('s')}s?\b")
-    texts = (turn.user, *(candidate.text for candidate in turn.knowledge))
-    return lowered if any(map(in_lower_case.search, texts)) else fact

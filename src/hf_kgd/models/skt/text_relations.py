@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +78,23 @@ class _Query:
         return math.fsum(self.weights[word] for word in shared) / self.total if shared else 0.0
 
 
-def relate(turn: Turn, earlier: Sequence[Turn]) -> TextRelations:
+def topic_passage(titles: Sequence[str], topic: str) -> int:
+    """The position of the title that is most like the topic, or else 0.
+
+    >>> [topic_passage(["Mill", "Tide mill", "Tide"], topic) for topic in ("Tide", "tide mills", "Owls", "")]
+    [2, 1, 0, 0]
+    """
+    wanted = _read(topic).words
+
+    def likeness(title: str) -> tuple[bool, float]:
+        words = _read(title).words
+        return bool(topic) and title == topic, _share(words | wanted, words & wanted)
+
+    return max(range(len(titles)), key=lambda place: likeness(titles[place]), default=0)
+
+
+def relate(turn: Turn, earlier: Sequence[Turn], topic: str = "") -> TextRelations:
+    """Passages rank in their order, but the one on the `topic` ranks first wherever it stands."""
     size = len(turn.knowledge)
     texts = [_read(candidate.text) for candidate in turn.knowledge]
     frequency = Counter(word for text in texts for word in text.words)
@@ -95,8 +111,11 @@ def relate(turn: Turn, earlier: Sequence[Turn]) -> TextRelations:
     matches: list[tuple[float, ...]] = [(0.0,) * MATCHES]
     traits: list[tuple[float, ...]] = [(1.0, *[0.0] * (TRAITS - 1), *turn_traits)]
     reply_matches, passages = [(0.0, 0.0, 0.0)], [0]
-    for rank, (title, group) in enumerate(groupby(turn.knowledge, key=lambda candidate: candidate.title)):
-        passage = [_read(candidate.text) for candidate in group]
+    groups = turn.passages()
+    first = topic_passage([group[0].title for group in groups], topic)
+    for number, group in enumerate(groups):
+        title, passage = group[0].title, [_read(candidate.text) for candidate in group]
+        rank = 0 if number == first else number + (number < first)
         title_words = _read(title).words
         passage_cover = user.covered_by(title_words.union(*(text.words for text in passage)))
         title_matches = (_share(title_words, user.words), _share(title_words, said))
@@ -121,7 +140,7 @@ def relate(turn: Turn, earlier: Sequence[Turn]) -> TextRelations:
             reply_matches.append(
                 (reply.covered_by(text.words), _share(text.words, reply.words), _share(reply_pairs, text.pairs))
             )
-            passages.append(rank + 1)
+            passages.append(number + 1)
     matrices = (np.array(rows, dtype=np.float32) for rows in (matches, traits, reply_matches))
     return TextRelations._make([*matrices, np.array(passages)])
 

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ...models.skt.clauses import mid_sentence, takes_lead_in
 from ...models.skt.dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from ...models.skt.faithfulness import tidy
-from ...models.skt.replying import HEDGE, NO_ANSWER, mid_sentence, takes_lead_in
+from ...models.skt.replying import HEDGE, NO_ANSWER
 from ...models.skt.words import ASKS, ASKS_FOR_MORE
 from .faithful_replies import faithful_turns
 

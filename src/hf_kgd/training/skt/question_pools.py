@@ -87,7 +87,7 @@ class Library:
         for run in runs:
             title = self.entries[run[0]].title
             if candidates and candidates[-1].title == title:
-                title += " …"  # The selector takes neighbours under one title for neighbours in the text.
+                title += " "  # A new passage for the selector, and the same title for the encoder.
             candidates += [Candidate(title, self.entries[number].text) for number in run]
         return Pool([number for run in runs for number in run], tuple(candidates))
 

@@ -33,12 +33,13 @@ from ..common.streams import Reread
 from .arguments import SKTTrainingArguments
 from .evaluation import predict, score
 from .question_dialogues import question_dialogues
+from .subject_changes import subject_changes
 from .trainer import SKTTrainer, reads_encoder
 
 _MAX_EPOCHS_FOR_MIN_STEPS = 20  # More passes over a handful of rows would only memorise them.
 _CONFIG_KEYS = config_keys(SKTConfig)
 _LIMIT_KEYS = {"max_utterance_length": int, "max_knowledge_length": int}
-_PROCESSOR_KEYS = {**_LIMIT_KEYS, "titles": bool}
+_PROCESSOR_KEYS = {**_LIMIT_KEYS, "titles": bool, "skip_lone_title": bool}
 _SHAPE_KEYS = {"encoder", "reranker", "decoder_from", "state_size", "relation_size", "num_kinds"}
 _SHAPE_KEYS |= {"decoder_layers", "decoder_heads", "decoder_ffn_size", "decoder_dropout"}
 _SHAPE_KEYS |= {"encoder_type", "selector", "copy_mechanism", "copy_phrases", "decoder_size"}
@@ -55,6 +56,7 @@ class SKTSettings(RunSettings):
     for_generation: dict[str, Any] | None = None  # keys that replace the file's own if that is the objective
     question_data: str | None = None  # a SQuAD file to make more training dialogues from
     question_dialogues: int = 300
+    subject_changes: int = 0  # dialogues to add in which the user turns to another passage
 
 
 def train(recipe: Recipe) -> dict[str, float]:
@@ -94,9 +96,13 @@ def train(recipe: Recipe) -> dict[str, float]:
         generators = [model.decoder] if model.config.generator_config and args.objective != "selection" else []
         model = with_lora(model, encoders + generators, settings.lora_rank)
     has_kinds = model.config.num_kinds > 1 and not settings.model
-    rows = settings.training_rows(
-        _one_kind_each(sources, model.config.num_kinds, recipe) if has_kinds else sources, args
-    )
+    training = _one_kind_each(sources, model.config.num_kinds, recipe) if has_kinds else sources
+    if settings.subject_changes:
+        if settings.streaming:
+            raise InputError(f"{recipe.places['subject_changes']}: subject_changes needs all rows. Turn streaming off.")
+        dialogues = settings.training_rows(training, args)
+        training = {**training, "subject_changes": subject_changes(dialogues, settings.subject_changes, args.seed)}
+    rows = settings.training_rows(training, args)
     eval_dataset = validation_sets(validation)
     trainer = SKTTrainer(model, args, train_dataset=rows, eval_dataset=eval_dataset, processing_class=processor)
     if not settings.streaming and not _is_flag(recipe, "num_train_epochs"):

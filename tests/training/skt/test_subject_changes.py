@@ -1,0 +1,35 @@
+import pytest
+
+from hf_kgd import InputError
+from hf_kgd.models.skt.dialogue_rows import Candidate, Turn
+from hf_kgd.training.skt.subject_changes import subject_changes
+
+
+def dialogue(topic, other):
+    pool = tuple(Candidate(title, f"{title} fact {number}.") for title in (topic, other) for number in range(3))
+    first = Turn(f"I like {topic}.", pool, pool[0].text, (0,), topic=topic)
+    return first, Turn("Go on.", pool, pool[1].text, (1,)), Turn("And?", pool, pool[2].text, (2,))
+
+
+def test_the_gold_leaves_the_topic_when_the_user_names_another_subject():
+    dialogues = [dialogue("Owl", "Mill"), dialogue("Tide", "Lamp")]
+    spliced = subject_changes(dialogues, 12)
+    assert len(spliced) == 12
+    assert spliced == subject_changes(dialogues, 12)
+    subjects = set()
+    for turns in spliced:
+        *before, change, after = turns
+        golds = [turn.knowledge[turn.labels[0]] for turn in turns]
+        assert [gold.text for gold in golds] == [turn.response for turn in turns]
+        assert {gold.title for gold in golds[: len(before)]} == {turns[0].topic} != {golds[-1].title}
+        assert golds[-1].title.lower() in change.user.lower()
+        assert change.knowledge[0].title == after.knowledge[0].title == turns[0].topic
+        assert not change.topic
+        subjects.add(golds[-1].title)
+    assert subjects == {"Owl", "Mill", "Tide", "Lamp"}
+
+
+@pytest.mark.parametrize("dialogues", [[(Turn("Hello."),)], [dialogue("Owl", "Mill")]])
+def test_rows_that_cannot_be_spliced_are_refused(dialogues):
+    with pytest.raises(InputError, match="several subjects"):
+        subject_changes(dialogues, 2)
