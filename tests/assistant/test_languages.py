@@ -12,6 +12,7 @@ from hf_kgd.assistant.loading import load_models
 from hf_kgd.assistant.replying.reply import ASK_IN_ENGLISH
 from hf_kgd.assistant.understanding.query import MAX_QUESTION_WORDS
 from hf_kgd.data import hub_downloads
+from hf_kgd.documents.languages import identify
 from hf_kgd.presets import backbones
 from hf_kgd.presets.manifests import read_manifest
 
@@ -118,6 +119,18 @@ def test_a_question_alone_starts_no_download_unless_it_may(start, downloads):
     assert ASK_IN_ENGLISH not in assistant.reply("What is Москва?")["response"] and not downloads
     start({"multilingual": True}).reply(FRENCH_QUESTION)
     assert downloads and ASK_IN_ENGLISH not in assistant.reply(FRENCH_QUESTION)["response"]
+
+
+def test_a_short_questions_language_is_guessed_only_where_others_are_expected(start, downloads):
+    question = "Qui a fondé la boulangerie ?"
+    assert identify(question) is None
+    assert ASK_IN_ENGLISH not in start({"min_confidence": 1}, a=ENGLISH).reply(question)["response"]
+    assistant = start({"multilingual": True})
+    for line in "opning hours", "Where does the red fox sleep?":
+        assistant.reply(line)
+    assert not downloads
+    assistant.reply(question)
+    assert downloads
 
 
 def test_without_the_multilingual_models_the_terms_still_find_the_file(start, downloads, pipe):

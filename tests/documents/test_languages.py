@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,6 +24,10 @@ def languages(text):
         "Crate 12.",
         "Café opens daily",
         "- José García\n- María de la Cruz\n- Juan Pérez",
+        "# Staff\n\nThe office is closed on Fridays.\n\n- Иван Петров\n- Анна-Мария Орлова\n- Νίκος Παππάς",
+        "Size: 5 µm\n\n𝑓(𝑥) = 𝑎𝑥 + 𝑏𝑦 + 𝑐𝑧",
+        "𝐖𝐞𝐥𝐜𝐨𝐦𝐞 𝐭𝐨 𝐭𝐡𝐞 𝐭𝐞𝐚𝐦\n\nLunch at noon.",
+        "The oven\x00 is\x07 cleaned\x1b[0m on\x85 Fridays\x7f \ufdd0\ufffe.",
         "| Name | City |\n|-|-|\n| Wojciech Szczęsny | Łódź |\n| Grzegorz Kowalczyk | Szczecin |",
         "| id | name |\n|-|-|\n| 1 | 王伟 |\n| 2 | Иван Петров |",
         '# Setup\n\n```json\n{"greeting": "Bonjour tout le monde, et bienvenue dans notre boutique en ligne"}\n```',
@@ -41,6 +47,7 @@ def test_names_code_tables_and_a_quotation_leave_a_document_english(text):
         ("| Artikel | Preis | Farbe |\n|-|-|-|\n| Lampe | 55 | Rot |\n| Stuhl | 40 | Blau |", "de"),
         (f"| Name | Description |\n|-|-|\n| Mill | {FRENCH} |", "fr"),
         ("# 安装\n\n请先用 pip 安装这个软件包。\n\n```\npip install mill\n```", "zh"),
+        ("Иван Петров живёт в Нижнем Новгороде.", "ru"),
         ("הטחנה נבנתה על ראש הגבעה.", "he"),
     ],
 )
@@ -57,6 +64,11 @@ def test_a_bilingual_document_has_passages_in_each_language():
 @given(st.text(st.characters(exclude_categories=())))
 def test_any_text_can_be_identified(text):
     assert (identify(text) or "und").isalpha()
+
+
+def test_no_character_makes_the_library_raise():
+    for start in range(0, sys.maxunicode, 4096):
+        assert identify(FRENCH * 100 + "".join(map(chr, range(start, start + 4096)))) != "en"
 
 
 @pytest.mark.parametrize(

@@ -17,15 +17,18 @@ ENGLISH, UNDETERMINED = "en", "und"
 _SHORTEST_BLOCK = 80  # that is identified alone
 _LONG_CELL, _SAMPLE = 40, 20_000
 _QUOTED_SHARE, _LONGEST_QUOTATION = 0.15, 3000  # An English document may hold this much of other languages.
-_NO_LANGUAGE = ("un", "la")  # Latin is nearly always a placeholder text, or the names of species.
-_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}  # CLD2's that are not ISO 639-1
+# Latin is nearly always a placeholder text or the names of species, and Klingon and Pig Latin are mistakes.
+_NO_LANGUAGE = ("un", "la", "tlh", "zzp")
+_CODES = {"iw": "he", "jw": "jv", "sr-ME": "sr", "zh-Hant": "zh"}  # CLD2's that are not ISO 639-1
 _ONLY_ENGLISH = frozenset(("the", "and", "with", "you", "that", "this", "then", "from", "does", "did", "what", "how"))
 _IN_NAMES = frozenset(("al", "bin", "da", "de", "del", "den", "der", "di", "dos", "du", "el", "la", "van", "von"))
 _ENOUGH_WORDS = 8  # in lower case, to show that a text is more than names
 _ADDRESS = re.compile(r"(?<![!-~])(?=[!-~]*[@/\\_=])[!-~]+")  # or a path, or a name in code
 _INDENTED_PARAGRAPH = re.compile(r"^[^={}<>\n]{200,}$", re.MULTILINE)
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+")
-_OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\p{M}]")
+_OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\p{Common}\p{M}]")  # Mathematical letters and the micro sign are common.
+_CAPITALISED = r"\b(?!\p{Latin})\p{Lu}[\p{Ll}\p{M}]+"
+_FULL_NAME = regex.compile(rf"{_CAPITALISED}(?:[ -]{_CAPITALISED})+")  # in Cyrillic or Greek, which have no title case
 
 
 def identify(text: str) -> str | None:
@@ -34,7 +37,7 @@ def identify(text: str) -> str | None:
     >>> [identify(text) for text in ("It opens at ten.", "Le musée ouvre à dix heures.", "几点开门", "Léa Dupont")]
     ['en', 'fr', 'zh', None]
     """
-    text = text[:_SAMPLE]
+    text = _without_names(text[:_SAMPLE])
     language = _detect(text)
     if language == ENGLISH and text.isascii():  # the usual case, and the quickest
         return language
@@ -49,6 +52,15 @@ def identify(text: str) -> str | None:
         return None
     # Foreign names in a sentence make CLD2 unsure of it.
     return language or (_detect(" ".join(common)) if len(common) >= _ENOUGH_WORDS / 2 else None)
+
+
+def seems_foreign(text: str) -> bool:
+    """By a guess, for a line that is too short for `identify`. It errs on English keywords too.
+
+    >>> identify("Onde ela mora?"), seems_foreign("Onde ela mora?"), seems_foreign("Where does she live?")
+    (None, True, False)
+    """
+    return _detect(text, guess=True) not in (ENGLISH, None)
 
 
 def block_languages(blocks: Sequence[Block]) -> list[str]:
@@ -73,6 +85,12 @@ def block_languages(blocks: Sequence[Block]) -> list[str]:
         by_section[number].update({own: _size(text)} if own else {})
     usual = language if language not in (ENGLISH, None) else _commonest(sizes)
     return [own or _commonest(by_section[number]) or usual for number, own in zip(sections, found, strict=True)]
+
+
+def _without_names(text: str) -> str:
+    """Unless they are all its words. A few would outweigh the text around them, since their letters take two bytes."""
+    rest = text if text.isascii() else _FULL_NAME.sub(" ", text)
+    return rest if _WORD.search(rest) else text
 
 
 def _running_text(block: Block) -> str:

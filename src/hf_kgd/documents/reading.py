@@ -16,7 +16,7 @@ from .sentences import Sentence, split_blocks, split_text
 
 logger = logging.getLogger(__name__)
 
-READER_VERSION = 9  # Indexes key on it: raise it whenever a file's text or sentences change.
+READER_VERSION = 10  # Indexes key on it: raise it whenever a file's text or sentences change.
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 # Each names a module of `formats` and its function `NAME_parts`, which is imported when such a file is met.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from ...documents.languages import ENGLISH, identify
+from ...documents.languages import ENGLISH, identify, seems_foreign
 from ...errors import InputError
 from ...presets.backbones import Backbones, has_multilingual_backbones, load_multilingual_backbones
 from ..indexing.index import Index
@@ -21,6 +21,7 @@ from .search import Ranker
 logger = logging.getLogger(__name__)
 
 _HEAD_START = 0.1  # in confidence, for the passages in the question's own language
+_FEWEST_WORDS = 3  # of a line whose language is guessed
 _ASKS_IN_ENGLISH = re.compile(r"\W*(?:wh(?:at|en|ere|ich|o|y)|how|does|can)\b", re.IGNORECASE)
 
 
@@ -57,9 +58,11 @@ class Router:
 
     def rankers(self, line: str, thread: Thread) -> list[Ranker]:
         """One for each kind of passage that there is, and the likelier first."""
-        is_foreign = self._is_foreign(line, thread)
-        rankers = [(is_foreign and self._cross_lingual) or self._english, *filter(None, [self._other])]
-        return [own for own in rankers[:: -1 if is_foreign else 1] if own.shelf.size] or [self._english]
+        if self._is_foreign(line, thread):
+            rankers = [self._other, self._cross_lingual or self._english]
+        else:
+            rankers = [self._english, self._other]
+        return [own for own in rankers if own and own.shelf.size] or [self._english]
 
     def lacks_networks_for(self, line: str, thread: Thread) -> bool:
         """Whether the line is in another language than all the documents, and `multilingual=True` would help."""
@@ -68,12 +71,20 @@ class Router:
     def _is_foreign(self, line: str, thread: Thread) -> bool:
         """A line whose words are all English, or stand in the English passages, is never taken for another language."""
         shelf = self._english.shelf
-        language = identify(line) or identify(f"{thread.question} {line}")
-        if language in (ENGLISH, None) or _ASKS_IN_ENGLISH.match(line):
+        if _ASKS_IN_ENGLISH.match(line) or not self._looks_foreign(line, thread):
             return False
         unknown = [word for word in WORD.findall(line) if not all(map(shelf.frequency, terms(word)))]
         with LOCK.held(urgent=True):
             return not all(word.isascii() and shelf.encoder.knows(word) for word in unknown)
+
+    def _looks_foreign(self, line: str, thread: Thread) -> bool:
+        """Where other languages are expected, a guess will do. A line that shows nothing goes with the last one."""
+        if language := identify(line):
+            return language != ENGLISH
+        may_guess = (self._multilingual or self.is_multilingual) and len(WORD.findall(line)) >= _FEWEST_WORDS
+        if may_guess and seems_foreign(line):
+            return True
+        return identify(f"{thread.question} {line}") not in (ENGLISH, None)
 
     @cached_property
     def _backbones(self) -> Backbones | None:

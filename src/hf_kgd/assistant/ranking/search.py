@@ -48,8 +48,16 @@ class Ranker:
     @classmethod
     def multilingual(cls, index: Index, shelf: Shelf, reranker: Reranker, scorers: Mapping[str, Scorer]) -> "Ranker":
         """Its reranker has twice the layers of the English one, so its beams are narrower."""
-        beams = (Limit(_MULTILINGUAL_WIDTH, own.margin) for own in (PASSAGE_BEAM, SENTENCE_BEAM))
-        return cls(index, shelf, reranker, None, scorers, False, *beams)
+        return cls(
+            index,
+            shelf,
+            reranker,
+            reader=None,
+            scorers=scorers,
+            corrects_spelling=False,
+            passage_beam=Limit(_MULTILINGUAL_WIDTH, PASSAGE_BEAM.margin),
+            sentence_beam=Limit(_MULTILINGUAL_WIDTH, SENTENCE_BEAM.margin),
+        )
 
     def understand(self, line: str, thread: Thread) -> Query:
         return understand(line, thread, self.shelf, self.corrects_spelling and self.shelf.is_english)
