@@ -213,13 +213,14 @@ def test_damage_that_shows_in_a_turn_never_misquotes(start, tmp_path, caplog):
     assert "read again" in caplog.text
 
 
-def test_an_index_of_version_1_is_made_anew(start, tmp_path, work, caplog):
+@pytest.mark.parametrize("version", [1, 3])
+def test_an_older_index_is_made_anew(start, tmp_path, work, caplog, version):
     start()
     [header] = (tmp_path / "cache").glob("*/index.json")
-    header.write_text(json.dumps(json.loads(header.read_text()) | {"version": 1}))
+    header.write_text(json.dumps(json.loads(header.read_text()) | {"version": version}))
     header.with_name("sentences.arrow").write_text("old text")
     start()
-    assert len(work["read"]) == 3 and "format 1" in caplog.text and b"old text" not in stored_bytes(tmp_path)
+    assert len(work["read"]) == 3 and f"format {version}" in caplog.text and b"old text" not in stored_bytes(tmp_path)
 
 
 def test_only_its_owner_can_read_the_index(start, tmp_path):

@@ -8,7 +8,6 @@ import pytest
 
 import hf_kgd
 from hf_kgd.assistant.loading import load_models
-from hf_kgd.training.ranker.corpus import read_articles
 
 pytestmark = pytest.mark.hub
 
@@ -86,23 +85,21 @@ def passes(case, reply):
     )
 
 
-@pytest.mark.real_data  # which also spares a routine run the download of 1 GB
-def test_a_mixed_folder_answers_within_and_across_languages(open_assistant, tmp_path, data_folder):
+def test_a_mixed_folder_answers_within_and_across_languages(open_assistant, tmp_path):
     (tmp_path / "mill.txt").write_text("Greta Holm built the mill in 1804. Its sails are made of larch.")
     assistant = open_assistant(tmp_path)
     french = "Le musée ouvre à dix heures. Le billet coûte huit euros. Les chiens ne sont pas admis."
     (tmp_path / "musée.txt").write_text(french, encoding="utf-8")
-    [article, *_] = read_articles(data_folder / "qa/xquad-zh.json.gz")
-    (tmp_path / "zh.txt").write_text(article["paragraphs"][0]["context"], encoding="utf-8")
-    chinese = article["paragraphs"][0]["qas"][0]
+    (tmp_path / "公园.txt").write_text("公园每天早上六点开放。门票十五元，老人免费。湖里禁止游泳。", encoding="utf-8")
 
     assert assistant.reply("Who built the mill?")["answer"]["text"] == "Greta Holm"
     for question, words in {
         "Combien coûte le billet ?": "huit euros",
         "When does the museum open?": "dix heures",
-        chinese["question"]: chinese["answers"][0]["text"],
+        "可以在湖里游泳吗？": "禁止游泳",
     }.items():
         reply = assistant.fork().reply(question)
         assert words in reply["sources"][0]["text"] and reply["answer"] is None
     assert "Greta Holm" in assistant.search("Qui a construit le moulin ?")[0]["text"]
+    assert "Greta Holm" in assistant.fork().reply("Wer baute die Mühle?")["sources"][0]["text"]
     assert not assistant.fork().reply("Quelle est la capitale de l'Australie ?")["sources"]
