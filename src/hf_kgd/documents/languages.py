@@ -37,7 +37,7 @@ def identify(text: str) -> str | None:
     >>> [identify(text) for text in ("It opens at ten.", "Le musée ouvre à dix heures.", "几点开门", "Léa Dupont")]
     ['en', 'fr', 'zh', None]
     """
-    text = _without_names(text[:_SAMPLE])
+    text = _without_quoted_names(text[:_SAMPLE])
     language = _detect(text)
     if language == ENGLISH and text.isascii():  # the usual case, and the quickest
         return language
@@ -87,10 +87,13 @@ def block_languages(blocks: Sequence[Block]) -> list[str]:
     return [own or _commonest(by_section[number]) or usual for number, own in zip(sections, found, strict=True)]
 
 
-def _without_names(text: str) -> str:
-    """Unless they are all its words. A few would outweigh the text around them, since their letters take two bytes."""
-    rest = text if text.isascii() else _FULL_NAME.sub(" ", text)
-    return rest if _WORD.search(rest) else text
+def _without_quoted_names(text: str) -> str:
+    """Names in another script than all the other words. Their letters take two bytes, and would outweigh those."""
+    if text.isascii():
+        return text
+    rest = _FULL_NAME.sub(" ", text)
+    words = _WORD.findall(rest)
+    return rest if words and not any(map(_OTHER_SCRIPT.match, words)) else text
 
 
 def _running_text(block: Block) -> str:
