@@ -64,6 +64,12 @@ def save_parts(folder: Path) -> tuple[str, str]:
     return str(folder / "encoder"), str(folder / "reranker")
 
 
+def make_preset_like(encoders: tuple[str, str]) -> GNRPipeline:
+    """With the `qa` preset's shortcuts for a long text, which here is any text."""
+    shortcuts = {"soft_matching": True, "early_exit_lead": 6.0, "rerank_below": 0.15, "answer_from_neighbours": True}
+    return make_pipeline("transformer", encoders, short_text_words=1, **shortcuts)
+
+
 def make_pipeline(reader: str, encoders: tuple[str, str], **settings) -> GNRPipeline:
     torch.manual_seed(0)
     if reader == "transformer":

@@ -33,7 +33,8 @@ ROWS = {
 def folder(tmp_path_factory, gnr_parts):
     """A tiny reader and a tiny linker, each as a checkpoint and as an ONNX folder."""
     folder = tmp_path_factory.mktemp("onnx")
-    tiny_gnr.make_pipeline("transformer", gnr_parts).save_pretrained(folder / "gnr")
+    reader = tiny_gnr.make_pipeline("transformer", gnr_parts, soft_matching=True, early_exit_lead=6.0)
+    reader.save_pretrained(folder / "gnr")
     for part in tiny_deeptype.make_parts("encoder", folder, mention_threshold=0.0, decline_size=8):
         part.save_pretrained(folder / "deeptype")
     for name, preset in ("gnr", "qa"), ("deeptype", "linker"):

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from tiny_gnr import QUESTION, READERS, STORY, make_pipeline
+from tiny_gnr import QUESTION, STORY, make_pipeline, make_preset_like
 from transformers import AutoModelForQuestionAnswering
 
 import hf_kgd
@@ -29,8 +29,8 @@ for folder in folders:
 def saved(gnr_parts, tmp_path_factory):
     """Each reader's folder, and the answer that it gave before it was saved."""
     answers = {}
-    for reader in READERS:
-        pipe, folder = make_pipeline(reader, gnr_parts), str(tmp_path_factory.mktemp("saved") / reader)
+    for pipe in make_pipeline("bilstm", gnr_parts), make_preset_like(gnr_parts):
+        folder = str(tmp_path_factory.mktemp("saved") / pipe.model.config.reader)
         pipe.save_pretrained(folder)
         answers[folder] = pytest.approx(pipe(QUESTION, STORY), abs=1e-6)
     return answers

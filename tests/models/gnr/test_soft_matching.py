@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from tiny_gnr import QUESTION, STORY, make_pipeline
+from tiny_gnr import QUESTION, STORY, make_pipeline, make_preset_like
 
 import hf_kgd
 from hf_kgd.models.gnr.soft_matching import CANDIDATES
@@ -86,3 +86,16 @@ def test_it_learns_from_the_models_loss_and_is_saved_with_its_vectors(pipe, tmp_
     loaded = hf_kgd.load(tmp_path, device="cpu").model.reader.soft_matcher
     torch.testing.assert_close(loaded.state_dict(), pipe.model.reader.soft_matcher.state_dict())
     assert loaded.word_vectors.weight.any()
+
+
+@pytest.mark.parametrize("options", [{}, {"dtype": "bfloat16"}, {"precision": "bf16"}])
+@pytest.mark.parametrize("lead", [-99.0, 99.0])
+def test_the_presets_search_gives_several_answers_or_none_at_any_precision(options, lead, gnr_parts, tmp_path):
+    make_preset_like(gnr_parts).save_pretrained(tmp_path)
+    pipe = hf_kgd.load(tmp_path, device="cpu", **options)
+    pipe.model.config.early_exit_lead = lead
+    rows = {"question": ["Who lives in Rome?", QUESTION], "context": [LONG, STORY]}
+    for answers in pipe(rows, top_k=9999, handle_impossible_answer=True, batch_size=2):
+        assert len({(found["start"], found["end"]) for found in answers}) == len(answers) > 3
+        assert sum(found["answer"] == "" for found in answers) == 1
+        assert sum(found["score"] for found in answers) == pytest.approx(1, abs=0.02)

@@ -1,9 +1,10 @@
 import pytest
 import torch
 from datasets import Dataset
-from tiny_gnr import make_pipeline, make_rows
+from tiny_gnr import make_pipeline, make_preset_like, make_rows
 
-from hf_kgd import GNRTrainer, GNRTrainingArguments, InputError
+from hf_kgd import GNRTrainer, GNRTrainingArguments, InputError, load
+from hf_kgd.training.common.lora import with_lora
 from hf_kgd.training.gnr.first_stage import fit_lexical_scorer, fit_soft_matcher
 
 
@@ -102,3 +103,18 @@ def test_the_soft_matcher_learns_to_find_a_sentence_that_shares_no_word(gnr_part
     fit_soft_matcher(matcher, scorer, pipe.processor, rows[:3] * 90, seed=0)
     match = context.lexical_index.match("Cape")
     assert matcher.rescore(context, match, scorer([match.features])[0]).argmax() == 3
+
+
+def test_the_soft_matcher_is_tuned_beside_lora_and_keeps_its_vectors(gnr_parts, tmp_path):
+    pipe, rows = make_preset_like(gnr_parts), make_rows(4)
+    reader = pipe.model.reader
+    before = {name: weight.clone() for name, weight in reader.soft_matcher.state_dict().items()}
+    pipe.model = with_lora(pipe.model, [reader.encoder, reader.reranker], 2)
+    trainer = make_trainer(pipe, rows, tmp_path, max_steps=2)
+    trainer.train()
+    trainer.save_model()
+    saved = load(tmp_path, device="cpu")
+    after = saved.model.reader.soft_matcher.state_dict()
+    assert [name for name in before if before[name].equal(after[name])] == ["word_vectors.weight"]
+    scores = [found["score"] for found in trainer.predict(rows).predictions]
+    assert [found["score"] for found in saved(rows)] == pytest.approx(scores, abs=1e-4)
