@@ -140,6 +140,14 @@ def test_a_known_name_is_an_own_type_only_under_another_parent(tmp_path):
         assert Type("dbo:ProgrammingLanguage") in kb.types("B")["B"]
 
 
+@pytest.mark.parametrize("row", ["Nimbus,product,,", "Nimbus,tool,product,"])
+def test_a_word_that_is_no_misspelt_class_is_offered_the_usual_ones(tmp_path, row):
+    with pytest.raises(
+        InputError, match=r"'product' is not a type of the knowledge base\. Known ones include software"
+    ):
+        add(tmp_path / "a.kb", row, OWN)
+
+
 def test_the_members_of_an_own_type_share_their_examples(kb):
     assert not kb.has_examples()
     rows = "Acme (UK),customer,,We billed ACME; it paid.|Call [Hooli] or [Vandelay].\nGlobex,customer,,\nC,city,,\n"

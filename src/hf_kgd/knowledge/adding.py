@@ -54,7 +54,8 @@ def _add(path: Path, table: Path) -> int:
     if untyped:
         others = f" and {len(untyped) - 1:,} more" if untyped[1:] else ""
         logger.warning(
-            f"{table} gives no type for {untyped[0][:60]!r}{others}. Context can only favour or decline typed entities."
+            f"{table} gives no type for {untyped[0][:60]!r}{others}. Without a type or examples, the linker cannot "
+            "tell an entity from other meanings of its name."
         )
     return len(entities)
 

@@ -11,6 +11,8 @@ from ..models.deeptype.type_system import nearest_classes
 from .entity_table import Typing
 
 _HOW_TO_DEFINE = 'For a type of your own, add a column "parent" with a known class, or "examples" with a few sentences.'
+_USUAL_CLASSES = "software", "device", "company", "organisation", "person", "place", "building", "event", "food"
+_MISSPELLING_LIKENESS = 0.7  # Below it, "tool" is offered School, and "product" Broadcaster.
 
 
 class Classes:
@@ -74,11 +76,16 @@ class Classes:
             return [
                 id_ for part in name.split(",") if part.strip() for id_ in self._ids(part.strip(), place, is_parent)
             ]
-        near = nearest_classes(name, self._known)
-        advice = f"The nearest known: {', '.join(near)}. " * bool(near) + "`hf-kgd kb types KB` lists them all."
+        advice = f"{self._suggestion(name)}`hf-kgd kb types KB` lists them all."
         if is_parent:
             raise InputError(f"{place}: the parent {name[:80]!r} is not a type of the knowledge base. {advice}")
         raise InputError(f"{place}: {name[:80]!r} is not a type of the knowledge base. {advice} {_HOW_TO_DEFINE}")
+
+    def _suggestion(self, name: str) -> str:
+        if near := nearest_classes(name, self._known, cutoff=_MISSPELLING_LIKENESS):
+            return f"The nearest known: {', '.join(near)}. "
+        usual = [known for known in _USUAL_CLASSES if len(self._fitting(known)) == 1]
+        return f"Known ones include {', '.join(usual)}. " if usual else ""
 
     def _fitting(self, name: str) -> list[str]:
         return self._by_spelling.get(_spelling(name), [])

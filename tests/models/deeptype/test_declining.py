@@ -8,6 +8,7 @@ from tiny_deeptype import declining, make_row, trained
 from hf_kgd import DeepTypePipeline
 from hf_kgd.cli import main
 from hf_kgd.knowledge.adding import add_entities
+from hf_kgd.knowledge.writing import write_knowledge_base
 from hf_kgd.models.deeptype.declining import mention_features
 
 
@@ -70,6 +71,29 @@ def test_a_users_name_is_judged_by_its_own_sentence(pipe, tmp_path):
     alone, after_another = own([make_row("Animal", "work", before) for before in ("", "he drives his puma now. ")])
     assert after_another[0]["entity"] == alone[0]["entity"]
     assert after_another[0]["score"] == pytest.approx(alone[0]["score"], abs=1e-5)
+
+
+def test_switched_off_it_reads_a_users_name_once(pipe, tmp_path):
+    own, passes = with_table(pipe, "entity,aliases,types\nVan,work,Car", tmp_path), []
+    with own.model.encoder.register_forward_hook(lambda *_: passes.append(decline)):
+        for decline in True, False:
+            own(make_row("Animal", "work", "he drives his puma now. "), decline=decline)
+    assert passes == [True, True, False]
+
+
+def test_a_users_type_without_a_label_is_named_once(pipe, tmp_path, monkeypatch):
+    warnings = []
+    monkeypatch.setattr("hf_kgd.models.deeptype.users_entities.logger.warning", warnings.append)
+    edges = [(kind, "subclass_of", "Thing") for kind in ("Animal", "Car", "City", "Artefact", "Game")]
+    write_knowledge_base(kb := tmp_path / "a.kb", anchors=[], edges=[*edges, ("Chess", "instance_of", "Game")])
+    (tmp_path / "a.csv").write_text("entity,types,examples\nVan,Car,\nOdd,,\nGo,Game,we play Go\nRisk,Game,")
+    add_entities(kb, tmp_path / "a.csv")
+    own = DeepTypePipeline(model=pipe.model, processor=copy.copy(pipe.processor), device="cpu", kb=kb)
+    own([make_row("Animal", name) for name in ("Van", "Odd", "Go")])
+    own(make_row("Animal", "Risk"), decline=False)
+    assert not warnings
+    assert [result["score"] for [result] in own([make_row("Animal", "Risk")] * 2)] == [1, 1]
+    assert len(warnings) == 1 and "no label for the type of 'Risk'" in warnings[0]
 
 
 def test_a_model_without_the_head_says_that_it_cannot_read_examples(tmp_path, tmp_path_factory, monkeypatch):

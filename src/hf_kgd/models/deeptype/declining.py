@@ -123,7 +123,7 @@ def none_evidence(fits: Fits, by_label: Tensor, candidates: Candidates, log_coun
 
 
 def none_probs(log_ratio: Tensor, prior: float, log_probs: Tensor, owners: Tensor, judged: Tensor) -> Tensor:
-    """`(mentions,)`. "None of these" takes nothing from a candidate that cannot be judged.
+    """`(mentions,)`. The odds of "none of these" are against the share of the candidates that can be judged.
 
     >>> owners, judged = torch.tensor([0, 1]), torch.tensor([True, False])
     >>> none_probs(torch.tensor([3.0, 3.0]).log(), 0.5, torch.zeros(2), owners, judged)

@@ -131,8 +131,9 @@ class DeepTypePipeline(Pipeline):
     def _link(self, documents: list[Document], batch_size: int, decoding: dict[str, Any]) -> list[list[Result]]:
         found: list[dict[int, Result]] = [{} for _ in documents]
         pieces = (piece for number, document in enumerate(documents) for piece in self._pieces(number, *document))
+        preparing = {"decline": decoding.get("decline", True)}
         while batch := [*islice(pieces, batch_size)]:
-            for piece, results in zip(batch, self.run_single(batch, {}, {}, decoding), strict=True):
+            for piece, results in zip(batch, self.run_single(batch, preparing, {}, decoding), strict=True):
                 own = found[piece.document]
                 own.update(zip(piece.places or range(len(own), len(own) + len(results)), results, strict=True))
         return [
@@ -158,11 +159,11 @@ class DeepTypePipeline(Pipeline):
                 moved = [{**m, "start": m["start"] - offset, "end": m["end"] - offset} for m in own]
                 yield _Piece(document, offset, {"text": part, "mentions": moved}, places)
 
-    def preprocess(self, pieces: list[_Piece]) -> dict[str, Any]:
+    def preprocess(self, pieces: list[_Piece], decline: bool = True) -> dict[str, Any]:
         passages = self.processor.prepare([piece.row for piece in pieces])
         inputs = {"pieces": _Opaque(pieces, passages), **self.processor.encode(passages)[0]}
         if self.model.config.decline_size:
-            inputs |= self._users_entities.inputs(passages)
+            inputs |= self._users_entities.inputs(passages, decline)
         return inputs
 
     def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:

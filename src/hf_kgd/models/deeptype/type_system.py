@@ -97,7 +97,7 @@ class TypeSystem:
             )
 
 
-def nearest_classes(name: str, classes: Mapping[str, str], most: int = 3) -> list[str]:
+def nearest_classes(name: str, classes: Mapping[str, str], most: int = 3, cutoff: float = 0.5) -> list[str]:
     """The ids whose readable names are most like `name`, whatever the letter case or prefix.
 
     >>> nearest_classes("compny", {"dbo:Company": "dbo:Company", "Q783794": "company", "dbo:City": "dbo:City"})
@@ -106,9 +106,8 @@ def nearest_classes(name: str, classes: Mapping[str, str], most: int = 3) -> lis
     shown: dict[str, list[str]] = {}
     for id_, title in classes.items():
         shown.setdefault(_bare(title), []).append(id_ if id_ == title else f"{id_} ({title})")
-    return [id_ for near in difflib.get_close_matches(_bare(name)[:100], shown, most, 0.5) for id_ in shown[near]][
-        :most
-    ]
+    nearest = difflib.get_close_matches(_bare(name)[:100], shown, most, cutoff)
+    return [id_ for near in nearest for id_ in shown[near]][:most]
 
 
 def _bare(name: str) -> str:

@@ -1,16 +1,19 @@
 """What the decline head needs for a user's own entities: their example sentences, and each mention's sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import regex
 import torch
 from torch import Tensor
+from transformers.utils import logging
 
 from .declining import USERS_NAME, casing
 from .knowledge_base import ExampleSentence
-from .passages import Mention, Passage
+from .passages import Mention, Option, Passage
+
+logger = logging.get_logger("transformers.hf_kgd")
 
 _CACHED_EXAMPLES = 4096
 _SENTENCES_AT_ONCE = 16
@@ -44,18 +47,34 @@ class UsersEntities:
     def __init__(self, model: Any, processor: Any) -> None:
         self._model, self._processor = model, processor
         self._example_vector = lru_cache(_CACHED_EXAMPLES)(self._read_example)
+        self._has_warned = False
 
     def __reduce__(self) -> tuple[type, tuple[Any, Any]]:
         return type(self), (self._model, self._processor)
 
-    def inputs(self, passages: Sequence[Passage]) -> dict[str, Tensor | None]:
-        """More arguments for the model, beside the processor's."""
-        return {"candidate_prototypes": self._prototypes(passages), "sentence_features": self._sentences(passages)}
+    def inputs(self, passages: Sequence[Passage], decline: bool) -> dict[str, Tensor | None]:
+        """More arguments for the model, beside the processor's. Without `decline`, only examples need any."""
+        options = [option for passage in passages for mention in passage.mentions for option in mention.options]
+        entities = [option.entity for option in options]
+        examples = self._processor.knowledge_base.examples(entities)
+        if decline:
+            self._warn_of_unlabelled([option for option in options if option.entity not in examples])
+        return {
+            "candidate_prototypes": self._prototypes(entities, examples) if examples else None,
+            "sentence_features": self._sentences(passages) if decline or examples else None,
+        }
 
-    def _prototypes(self, passages: Sequence[Passage]) -> Tensor | None:
-        entities = [option.entity for passage in passages for m in passage.mentions for option in m.options]
-        if not (examples := self._processor.knowledge_base.examples(entities)):
-            return None
+    def _warn_of_unlabelled(self, options: Sequence[Option]) -> None:
+        """`kb add` warns of a missing type, but cannot know which types a model has labels for."""
+        for option in options:
+            if not self._has_warned and option.naming == USERS_NAME and option.labels and not any(option.labels):
+                self._has_warned = True
+                logger.warning(
+                    f"This model has no label for the type of {option.entity[:60]!r}, so it cannot tell it from other "
+                    "meanings of its name. Give it a narrower class, or example sentences."
+                )
+
+    def _prototypes(self, entities: Sequence[str], examples: Mapping[str, Sequence[ExampleSentence]]) -> Tensor:
         means = {entity: torch.stack([*map(self._example_vector, own)]).mean(0) for entity, own in examples.items()}
         nothing = torch.zeros(self._model.config.decline_size)
         return torch.stack([means.get(entity, nothing) for entity in entities])

@@ -181,9 +181,8 @@ def _train_fits(head: DeclineHead, mentions: _Mentions, types: _Types, schedule:
     for batch in torch.multinomial(mentions.weights, steps * _BATCH_MENTIONS, replacement=True).view(steps, -1):
         vectors = head(nn.functional.dropout(mentions.features[batch], _DROPOUT), _careless(mentions.casings[batch]))
         fits, golds = head.label_fits(vectors) @ labels.T, mentions.golds[batch]
-        losses = right_weights[golds] * nn.functional.softplus(-fits) + decoy_weights[golds] * nn.functional.softplus(
-            fits
-        )
+        losses = right_weights[golds] * nn.functional.softplus(-fits)
+        losses = losses + decoy_weights[golds] * nn.functional.softplus(fits)
         optimizer.zero_grad()
         losses.sum(1).mean().backward()
         optimizer.step()
@@ -216,10 +215,8 @@ def _fit_likeness(head: DeclineHead, mentions: _Mentions, types: _Types) -> None
 def _fit_logistic(layer: nn.Module, features: Tensor, targets: Tensor, offsets: Tensor | float = 0.0) -> None:
     """A standard normal prior around the present weights keeps them there if the data are few."""
     weights = [*layer.parameters()]
-    starts, optimizer = (
-        [w.detach().clone() for w in weights],
-        torch.optim.LBFGS(weights, max_iter=100, line_search_fn="strong_wolfe"),
-    )
+    starts = [weight.detach().clone() for weight in weights]
+    optimizer = torch.optim.LBFGS(weights, max_iter=100, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         optimizer.zero_grad()
