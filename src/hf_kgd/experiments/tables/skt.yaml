@@ -55,7 +55,8 @@ data:
         plain-decoder: *extra
         transformer-decoder: *extra
       tests: {Test Unseen: dialogue/wow-test.jsonl.gz}
-      test_options: &short {generation: {max_new_tokens: 40, no_repeat_ngram_size: 2}}  # So small a decoder loops.
+      test_options: &short  # Left alone, so small a decoder loops, or stops at once.
+        generation: {num_beams: 2, no_repeat_ngram_size: 2, min_new_tokens: 20, max_new_tokens: 40}
       note: >-
         The pools of these Wizard of Wikipedia dialogues are rebuilt, and the models are tiny, so our figures are not
         comparable with the paper's.
