@@ -44,7 +44,7 @@ def test_the_first_scores_are_cosines(selector, center, skt_parts):
     )
     user, reply, pool = (vectors[batch[f"{name}_index"][0, 0]] for name in ("user", "response", "knowledge"))
     mean, output = pool.mean(0) * center, model(**batch)
-    torch.testing.assert_close(output.prior_logits[0, 0], torch.cosine_similarity(pool - mean, user - mean) / 2)
+    torch.testing.assert_close(output.prior_logits[0, 0], 0.3 * torch.cosine_similarity(pool - mean, user - mean))
     with_reply = torch.cosine_similarity(pool - mean, reply - mean)
     torch.testing.assert_close(output.posterior_logits[0, 0], with_reply, rtol=0, atol=0.12)
 

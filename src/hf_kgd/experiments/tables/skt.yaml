@@ -25,6 +25,7 @@ recipe:
   small:  # A row trains its selector. Its decoder comes from a run that the rows share.
     encoder: sentence-transformers/all-MiniLM-L6-v2
     freeze_encoder: true
+    max_knowledge_length: 64  # The paper's 34 tokens cut many a sentence, once its title stands before it.
     decoder_size: 128
     decoder_layers: 2
     decoder_heads: 4
@@ -32,11 +33,11 @@ recipe:
     decoder_dropout: 0.1
     copy_phrases: true
     objective: selection
-    selector_dropout: 0.2
+    selector_dropout: 0.7  # With less, the prior learns the 26 training topics by heart.
     max_turns: 5
-    learning_rate: 6.0e-4
+    learning_rate: 4.0e-4
     per_device_train_batch_size: 4
-    num_train_epochs: 2
+    num_train_epochs: 4
     logging_strategy: epoch
     save_strategy: epoch
     save_total_limit: 1
@@ -103,6 +104,7 @@ runs:
           freeze_encoder: false
           freeze_word_vectors: true
           decoder_layers: 1
+          selector_dropout: 0.2
           train_pool_size: 8
           learning_rate: 2.0e-4
           num_train_epochs: 1
@@ -139,7 +141,7 @@ runs:
     relation_size: 32
     dot_product_weight: 0.01
     train_pool_size: null
-    small: {state_size: 64, learning_rate: 5.0e-3, warmup_steps: 0.05}
+    small: {state_size: 64, selector_dropout: 0.2, learning_rate: 5.0e-3, warmup_steps: 0.05, num_train_epochs: 2}
   relations-postks: {<<: *relations, selector: postks}
   relations-quarter: {<<: *relations, label_share: 0.25}
   relations-eighth: {<<: *relations, label_share: 0.125}

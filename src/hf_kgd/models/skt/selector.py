@@ -67,17 +67,17 @@ class SequentialSelector(nn.Module):
         """Over unit vectors, start as a retriever. From random weights the selector needs far more dialogues to learn.
 
         The GRUs pass their input through. So the posterior scores a sentence by its cosine with the reply, and the
-        prior by that with the user's line, less a little for the sentence that was used last.
+        prior by those with the last reply and the user's line. The history starts as a running mean of the choices.
         """
         size, hidden = self.dialogue_gru.hidden_size, self.prior.out_features
         if not self.config.normalize_vectors or size != hidden:
             return
         identity = torch.eye(hidden)
-        _pass_through(self.dialogue_gru)
-        blocks = [0.0, 0.5, -0.15] if self.has_history else [0.0, 0.5]  # d_xy, h_x, d_k. The prior is the less sure.
+        _pass_through(self.dialogue_gru, kept=0.05)
+        blocks = [0.3, 0.3, 0.0] if self.has_history else [0.3, 0.3]  # d_xy, h_x, d_k. The prior is the less sure.
         self.prior.weight.copy_(torch.cat([weight * identity for weight in blocks], dim=1))
         if self.has_history:
-            _pass_through(self.history_gru)
+            _pass_through(self.history_gru, kept=0.73)
         if self.has_posterior:
             nn.init.eye_(self.posterior.weight)
 
@@ -171,14 +171,14 @@ class NoSelector(nn.Module):
 SELECTORS = {"sequential": SequentialSelector, "postks": PostKSSelector, "memnet": MemNetSelector, "none": NoSelector}
 
 
-def _pass_through(gru: nn.GRUCell) -> None:
-    """The new state is about the end of the input: tanh is nearly linear on the small entries of a unit vector."""
+def _pass_through(gru: nn.GRUCell, kept: float) -> None:
+    """Mix the `kept` share of the old state with the end of the input, on whose small entries tanh is nearly linear."""
     size = gru.hidden_size
     for weight in gru.parameters():
         weight.zero_()
     # The rows are the reset gate's, the update gate's and the state's.
     gru.weight_ih[2 * size :, -size:] = torch.eye(size)
-    gru.bias_ih[size : 2 * size] = -3.0  # It keeps 5% of the old state.
+    gru.bias_ih[size : 2 * size] = torch.tensor(kept).logit()
 
 
 def _centered(users: Tensor, responses: Tensor, pools: Tensor, mask: Tensor) -> list[Tensor]:
