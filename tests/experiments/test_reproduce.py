@@ -84,11 +84,12 @@ def test_rows_share_a_decoder_that_also_read_the_extra_dialogues(reproduce, tmp_
         assert load_file(folder / "model/model.safetensors")["decoder.output.weight"].equal(decoder)
 
 
-def test_a_decoder_of_another_shape_is_refused(reproduce, tmp_path, capsys):
+def test_a_decoder_with_other_settings_is_refused(reproduce, tmp_path, capsys):
     reproduce("skt-2", "--rows", "skt")
     [recipe] = tmp_path.glob("out/small/runs/wow-skt-*/recipe.yaml")
-    assert main(["train", str(recipe), "--decoder_ffn_size", "7", "--output_dir", str(tmp_path / "other")]) != 0
-    assert "has another encoder or decoder than this recipe" in capsys.readouterr().err
+    for key, value in {"decoder_ffn_size": "7", "decoder_heads": "1", "titles": "false"}.items():
+        assert main(["train", str(recipe), f"--{key}", value, "--output_dir", str(tmp_path / "other")]) != 0
+        assert f"was trained with `{key}: " in capsys.readouterr().err
 
 
 def test_a_killed_row_goes_on_from_its_last_whole_checkpoint(reproduce, tmp_path, monkeypatch):

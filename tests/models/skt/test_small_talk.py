@@ -26,7 +26,9 @@ def shown(line, source=FACT, score=1.0, index=0, earlier=(), config=CONFIG):
         ("I really love towers", "Then you may know that the"),
         ("Wow, I didnt know that", "Here's something else that may be new to you. The"),
         ("Thanks!", "You're welcome! The"),
+        ("Ok thank you so much for the tip", "You're welcome! The"),
         ("My old dog died. I love dogs.", "I'm sorry to hear that. The"),
+        ("My dog died today. I need someone to talk to.", "I'm sorry to hear that. The"),
     ],
 )
 def test_the_opening_suits_the_line(line, opening):
@@ -45,6 +47,18 @@ def test_a_question_or_a_request_gets_the_fact_alone(line):
     assert shown(line) == FACT
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("No thanks.", "No, thanks.", "Thanks for nothing.", "I never got to say goodbye.", "Wow, that is tragic."),
+        *("I rarely enjoy towers.", "I hardly like it.", "My favorite dog has cancer.", "I never knew my father."),
+    ],
+)
+def test_a_cue_inside_another_thought_is_none(line):
+    assert shown(line) == FACT
+    assert shown(line, index=-1) == replying.NO_REMARK
+
+
 def test_no_phrase_is_said_twice():
     replies = []
     for _ in range(3):
@@ -55,7 +69,7 @@ def test_no_phrase_is_said_twice():
 
 def test_no_phrase_runs_on_into_an_order():
     order = "Request leave two weeks ahead."
-    assert shown("I love holidays.", order) == f"Oh, nice! {order}"
+    assert shown("I love holidays.", order) == order
     assert shown("Do you like holidays?", order) == f"I can't speak from experience. {order}"
     assert shown("How?  For leave?", order, score=0.1) == f"I'm not sure this is what you're after. {order}"
 
@@ -70,12 +84,30 @@ def test_only_a_doubtful_answer_to_a_question_of_fact_is_hedged():
     [
         ("If you are under 18 ,", "Are you under 18?"),
         ("If you need a new card,", "Do you need a new card?"),
+        ("If you are 18 or older,", "Are you 18 or older?"),
         ("If you served abroad,", "If you served abroad,"),
+        ("If you are 18 and have a permit,", "If you are 18 and have a permit,"),
+        ("If you own a car and are abroad,", "If you own a car and are abroad,"),
         ("If you are under 18, ask a parent.", "If you are under 18, ask a parent."),
     ],
 )
 def test_a_bare_condition_is_asked(source, reply):
     assert shown("What now?", source).replace(" ,", ",") == reply
+
+
+def test_half_a_sentence_keeps_its_condition():
+    pool = tuple(Candidate("", text) for text in ("If you are abroad ,", "you cannot renew.", "Fees apply."))
+    replies = [replying.shown_reply(CONFIG, pool[i].text, (Turn("Can I renew?", pool),), i, 1.0) for i in (1, 2)]
+    assert replies == ['"If you are abroad , you cannot renew."', "Fees apply."]
+
+
+@pytest.mark.parametrize(
+    ("other", "word"), [("Roast the turkey.", "turkey"), ("It is hot.", "Turkey"), ("A turkey in Turkey.", "Turkey")]
+)
+def test_only_the_pool_can_show_that_a_word_is_no_name(other, word):
+    pool = (Candidate("", "Turkey is large."), Candidate("", other))
+    reply = replying.shown_reply(CONFIG, pool[0].text, (Turn("I love turkey", pool),), 0, 1.0)
+    assert reply == f"Then you may know that {word} is large."
 
 
 def test_small_talk_needs_no_source_but_a_question_does():
@@ -98,9 +130,16 @@ def test_a_reference_books_aside_is_left_out_unless_it_is_asked_for(aside):
     assert shown("Has she another name?", source) == source
 
 
+@pytest.mark.parametrize("line", ["What years was she active?", "Was she older than Bo", "Who is older, she or Bo?"])
+def test_dates_stay_for_any_question_that_they_might_answer(line):
+    source = "Ada Voss (1901\u20131990) was a builder."
+    assert without_asides(source, line) == source != without_asides(source, "Who was she?")
+
+
 @pytest.mark.parametrize(
     "source",
     [
+        "It is free with exceptions (see below).",
         "Parking (members only) is free.",
         "A child (born after 2010) is a junior.",
         "The fee (2024-2025) is a flat one.",

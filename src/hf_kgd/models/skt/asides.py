@@ -5,7 +5,7 @@ A bracket may hold a condition, as in "(members only)". So only these few forms 
 
 import re
 
-from .words import ASKS_HOW_MANY, ASKS_WHEN, stems
+from .words import ASKS, ASKS_HOW_MANY, ASKS_WHEN, stems
 
 _MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
 _DATE = rf"(?:{_MONTH} \d\d?, |\d\d? {_MONTH} )?\d{{4}}"
@@ -14,11 +14,13 @@ _OTHER_NAMES = rf"(?:also|commonly|often|sometimes) (?:known as|called|spelled|r
 _ASIDE = re.compile(
     r" \((?:[ ;,]|or)+\)(?=,? (?:is|are|was|were|also|or)\b)"  # what is left where a pronunciation was stripped
     r"| \(/[^()/]*[\u0250-\u02ff][^()/]*/\)"  # a pronunciation
-    rf"| \([ ;]*born {_DATE}\)(?=,? is an? )"
-    rf"| \([ ;]*{_DATE} ?[\u2013-] ?{_DATE}\)(?=,? was an? )"
+    rf"|(?P<dates> \([ ;]*born {_DATE}\)(?=,? is an? )| \([ ;]*{_DATE} ?[\u2013-] ?{_DATE}\)(?=,? was an? ))"
     rf"| \([ ;]*{_OTHER_NAMES}\)"
     rf"|, {_OTHER_NAMES},(?= (?:is|are|was|were) )"
-    r"| \(see (?:above|below)\)"
+)
+_ASKS_YES_OR_NO = re.compile(r"\W*(?:is|are|was|were|does|did|has|had|could)\b", re.IGNORECASE)
+_ASKS_WHO = re.compile(
+    r"\bwho(?:['\u2019]s| is| was)\b(?!.*\b(?:or|than)\b)|\bheard of\b|\btell me about\b", re.IGNORECASE
 )
 _ASKS_FOR_ASIDE = re.compile(
     r"\b(?:born|birth\w*|di(?:e|ed)|death|a?live[ds]?|age|names?|terms?|words?|call(?:ed)?|known|same|spel\w+|pronoun\w+)\b",
@@ -36,4 +38,10 @@ def without_asides(source: str, line: str) -> str:
     if "`" in source or "\n" in source or any(cue.search(line) for cue in (_ASKS_FOR_ASIDE, ASKS_WHEN, ASKS_HOW_MANY)):
         return source
     asked = set(stems(line))
-    return _ASIDE.sub(lambda aside: "" if asked.isdisjoint(stems(aside[0])) else aside[0], source)
+    # Dates answer more questions than any list of words foresees: "Is she young?", "Did she see the war?"
+    may_need_dates = (ASKS.search(line) or _ASKS_YES_OR_NO.match(line)) and not _ASKS_WHO.search(line)
+
+    def kept(aside: re.Match[str]) -> str:
+        return aside[0] if asked.intersection(stems(aside[0])) or (aside["dates"] and may_need_dates) else ""
+
+    return _ASIDE.sub(kept, source)

@@ -1,8 +1,9 @@
 """Making a source the second half of a sentence."""
 
 import re
+from collections.abc import Sequence
 
-from .dialogue_rows import Turn
+from .dialogue_rows import Candidate, Turn
 from .faithfulness import OPENS_WITH_SUBJECT
 from .words import is_statement
 
@@ -11,6 +12,7 @@ _OPENS_WITH_NOUN = re.compile(
     r"|[\w-]+(?: [A-Z][\w-]*)*(?: \([^()]*\))? (?:is|are|was|were|has|have|had|must|(?:can|may|will) be)\b"
 )
 _OPENING_PHRASE = re.compile(r"(?:In|On|At|By|For|From|With|If|When|While|After|Before|During|Since|Although) [^,]+, ")
+_CONDITION = re.compile(r"(?:If|Unless|When|Once|As long as|Provided) .*,\s*")
 _EARLY_COMMA = re.compile(r"(?:[^\s,]+ ){0,3}[^\s,]+, ")
 
 
@@ -30,12 +32,25 @@ def takes_lead_in(fact: str) -> bool:
 
 
 def mid_sentence(fact: str, turn: Turn) -> str:
-    """The fact with its first word in lower case, if the turn shows that this word is no name, acronym or code."""
+    """The fact with its first word in lower case, if the pool shows that this word is no name, acronym or code."""
     lowered = fact[:1].lower() + fact[1:]
     if OPENS_WITH_SUBJECT.match(fact) or _OPENING_PHRASE.match(fact):
         return lowered
     if not (word := re.match(r"[A-Z][a-z]+(?=[ ,])", fact)):
         return fact
     in_lower_case = re.compile(rf"(?<!\S){word.group().lower().removesuffix('s')}s?\b")
-    texts = (turn.user, *(candidate.text for candidate in turn.knowledge))
-    return lowered if any(map(in_lower_case.search, texts)) else fact
+    as_name = re.compile(rf"[a-z,] {word.group()}\b")
+    texts = [candidate.text for candidate in turn.knowledge]  # Users type names in lower case too.
+    return lowered if any(map(in_lower_case.search, texts)) and not any(map(as_name.search, texts)) else fact
+
+
+def with_condition(pool: Sequence[Candidate], index: int) -> str:
+    """A candidate's text, after its condition if the pool holds the two halves of one sentence apart.
+
+    >>> with_condition([Candidate("", "If you are abroad,"), Candidate("", "you cannot renew.")], 1)
+    'If you are abroad, you cannot renew.'
+    """
+    title, text = pool[index]
+    if index and pool[index - 1].title == title and _CONDITION.fullmatch(pool[index - 1].text):
+        return f"{pool[index - 1].text.rstrip()} {text.lstrip()}"
+    return text

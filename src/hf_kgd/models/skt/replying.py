@@ -10,7 +10,7 @@ import torch
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from .asides import without_asides
-from .clauses import mid_sentence, takes_lead_in
+from .clauses import mid_sentence, takes_lead_in, with_condition
 from .dialogue_rows import NO_KNOWLEDGE, Dialogue, Turn
 from .faithfulness import is_faithful, tidy
 from .processing_skt import SKTProcessor
@@ -68,10 +68,9 @@ def _makes_small_talk(config: PreTrainedConfig) -> bool:
 
 def _as_spoken(turn: Turn, index: int) -> Turn:
     """The turn with its chosen sentence as one would say it."""
-    pool = [
-        candidate._replace(text=without_asides(candidate.text, turn.user)) if place == index else candidate
-        for place, candidate in enumerate(turn.knowledge)
-    ]
+    pool = list(turn.knowledge)
+    if index != NO_KNOWLEDGE:
+        pool[index] = pool[index]._replace(text=without_asides(with_condition(pool, index), turn.user))
     return replace(turn, knowledge=tuple(pool))
 
 
@@ -98,8 +97,9 @@ def draft_replies(
         turn = replace(dialogue[-1], response=None, labels=(index,))
         if index == NO_KNOWLEDGE and config.quote_unsupported and "streamer" not in generation:
             continue  # A fixed phrase will stand here.
-        if _makes_small_talk(config):  # It answers the line after the check, so the generator must not.
-            by_opening[""][number] = replace(_as_spoken(turn, index), user="")
+        if _makes_small_talk(config):  # It answers the line after the check. Only a chat model's prompt needs the line.
+            line = "" if processor.instruction is None else turn.user
+            by_opening[""][number] = replace(_as_spoken(turn, index), user=line)
         else:
             is_guess = scores is not None and _is_guess(config, turn, index, scores[number])
             by_opening[HEDGE if is_guess else ""][number] = turn

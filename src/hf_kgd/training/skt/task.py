@@ -40,9 +40,17 @@ _MAX_EPOCHS_FOR_MIN_STEPS = 20  # More passes over a handful of rows would only 
 _CONFIG_KEYS = config_keys(SKTConfig)
 _LIMIT_KEYS = {"max_utterance_length": int, "max_knowledge_length": int}
 _PROCESSOR_KEYS = {**_LIMIT_KEYS, "titles": bool, "skip_lone_title": bool}
-_SHAPE_KEYS = {"encoder", "reranker", "decoder_from", "state_size", "relation_size", "num_kinds"}
-_SHAPE_KEYS |= {"decoder_layers", "decoder_heads", "decoder_ffn_size", "decoder_dropout"}
-_SHAPE_KEYS |= {"encoder_type", "selector", "copy_mechanism", "copy_phrases", "decoder_size"}
+_DECODER_KEYS = (
+    "encoder_type",
+    "copy_mechanism",
+    "copy_phrases",
+    "decoder_size",
+    "decoder_layers",
+    "decoder_heads",
+    "decoder_ffn_size",
+)
+_SHAPE_KEYS = {"encoder", "reranker", "decoder_from", "selector", "state_size", "relation_size", "num_kinds"}
+_SHAPE_KEYS |= {*_DECODER_KEYS, "decoder_dropout"}
 
 
 @dataclass
@@ -154,22 +162,29 @@ def _starting_point(recipe: Recipe, settings: SKTSettings) -> tuple[SKTModel, SK
         raise InputError(f"{recipe.path} names no model. Add `encoder: google-bert/bert-base-uncased`, or `model:`.")
     parts = {role: fetch(name) for role in ("encoder", "reranker", "generator") if (name := getattr(settings, role))}
     model = SKTModel.from_parts(**parts, **options)
-    if settings.decoder_from:
-        _take_decoder(model, settings.decoder_from, recipe.places["decoder_from"])
-    return model, SKTProcessor.from_parts(
+    processor = SKTProcessor.from_parts(
         parts["encoder"], parts.get("generator"), relations=bool(model.config.relation_size), **processing
     )
+    if settings.decoder_from:
+        _take_decoder(model, processor, settings.decoder_from, recipe.places["decoder_from"])
+    return model, processor
 
 
-def _take_decoder(model: SKTModel, checkpoint: str, place: str) -> None:
+def _take_decoder(model: SKTModel, processor: SKTProcessor, checkpoint: str, place: str) -> None:
     """The encoder comes too, because the decoder has learned to read its states."""
-    trained = load(checkpoint, device="cpu").model
+    trained = load(checkpoint, device="cpu")
+    if not isinstance(trained.model, SKTModel):
+        raise InputError(f"{place}: {checkpoint} is no SKT checkpoint.")
+    settings = [(key, model.config, trained.model.config) for key in _DECODER_KEYS]
+    for key, ours, theirs in [*settings, ("titles", processor, trained.processor)]:
+        if getattr(ours, key) != (value := getattr(theirs, key)):
+            raise InputError(f"{place}: {checkpoint} was trained with `{key}: {value}`. Give this recipe the same.")
     try:
         for part in ("encoder", "decoder"):
-            getattr(model, part).load_state_dict(getattr(trained, part).state_dict())
-    except (AttributeError, RuntimeError):
+            getattr(model, part).load_state_dict(getattr(trained.model, part).state_dict())
+    except RuntimeError:
         raise InputError(
-            f"{place}: {checkpoint} has another encoder or decoder than this recipe. Give both the same settings."
+            f"{place}: {checkpoint} has another encoder or generator. Give this recipe the same."
         ) from None
 
 
