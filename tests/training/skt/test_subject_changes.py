@@ -1,6 +1,8 @@
 import pytest
+from tiny_skt import write_rows
 
 from hf_kgd import InputError
+from hf_kgd.cli import main
 from hf_kgd.models.skt.dialogue_rows import Candidate, Turn
 from hf_kgd.training.skt.subject_changes import subject_changes
 
@@ -33,3 +35,19 @@ def test_the_gold_leaves_the_topic_when_the_user_names_another_subject():
 def test_rows_that_cannot_be_spliced_are_refused(dialogues):
     with pytest.raises(InputError, match="several subjects"):
         subject_changes(dialogues, 2)
+
+
+def test_a_recipe_adds_them_to_its_rows_unless_it_streams(skt_parts, tmp_path, monkeypatch, capsys):
+    def row(turns):
+        pool = [candidate._asdict() for candidate in turns[0].knowledge]
+        said = [{"user": turn.user, "response": turn.response, "labels": turn.labels} for turn in turns]
+        return {"topic": turns[0].topic, "turns": [turn | {"knowledge": pool} for turn in said]}
+
+    monkeypatch.setattr("hf_kgd.training.skt.task.run", lambda trainer, *_: {"rows": len(trainer.train_dataset)})
+    rows = write_rows(tmp_path / "rows.jsonl", [row(dialogue("Owl", "Mill")), row(dialogue("Tide", "Lamp"))])
+    command = ["train", "skt-paper", "--encoder", skt_parts["encoder"], "--train_data", str(rows)]
+    command += ["--output_dir", str(tmp_path / "run"), "--subject_changes", "3"]
+    assert main(command) == 0
+    assert float(capsys.readouterr().out.split()[-1]) == 5
+    assert main([*command, "--streaming", "true", "--max_steps", "1"]) != 0
+    assert "Turn streaming off" in capsys.readouterr().err

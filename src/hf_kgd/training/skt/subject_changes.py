@@ -18,6 +18,9 @@ _REQUESTS = (
     *("Tell me about {}.", "What is {}?", "Let's talk about {} instead.", "What do you know about {}?"),
     *("Actually, I'm more interested in {}.", "Cool. What about {}?", "Enough of that. Can you tell me about {}?"),
     *("That reminds me of {}. Have you heard of it?", "I see. I have always wondered about {}.", "and {}?"),
+    # People often name the subject that they leave.
+    *("Enough about {old}. Tell me about {}.", "I'm tired of {old}, what is {}?", "I like {} more than {old}."),
+    *("Can we move from {old} to {}?", "Forget {old}. What do you know about {}?"),
 )
 _REQUESTS_FOR_MORE = ("Tell me more.", "What else?", "Interesting, go on.", "Oh, I didn't know that.")
 
@@ -59,7 +62,8 @@ def _name_passage(turn: Turn, topic: str, rng: random.Random) -> list[Turn]:
         return []
     passage = rng.choice(others)
     subject = passage[0].title.partition(" (")[0]
-    lines = rng.choice(_REQUESTS).format(rng.choice((subject, subject.lower()))), rng.choice(_REQUESTS_FOR_MORE)
+    request = rng.choice(_REQUESTS).format(rng.choice((subject, subject.lower())), old=topic.partition(" (")[0].lower())
+    lines = request, rng.choice(_REQUESTS_FOR_MORE)
     return [
         replace(turn, user=line, response=gold.text, labels=(turn.knowledge.index(gold),), references=())
         for line, gold in zip(lines, passage, strict=False)
