@@ -27,15 +27,15 @@ data_dir: data
 train_data: [dialogue/wow-train.jsonl.gz, dialogue/doc2dial-train.jsonl.gz]
 validation_data: [dialogue/wow-validation.jsonl.gz, dialogue/doc2dial-validation.jsonl.gz]
 question_data: qa/squad-train.json.gz
-question_dialogues: 110
-subject_changes: 160
+question_dialogues: 200
+subject_changes: 240
 
 objective: selection
 learning_rate: 1.0e-2
 weight_decay: 0.5
 warmup_steps: 20
 per_device_train_batch_size: 8
-num_train_epochs: 4
+num_train_epochs: 5
 logging_strategy: epoch
 save_strategy: "no"
 output_dir: runs/dialogue-selector

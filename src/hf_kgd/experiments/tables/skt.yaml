@@ -60,7 +60,8 @@ data:
         generation: {num_beams: 2, no_repeat_ngram_size: 2, min_new_tokens: 20, max_new_tokens: 40}
       note: >-
         The pools of these Wizard of Wikipedia dialogues are rebuilt, and the models are tiny, so our figures are not
-        comparable with the paper's.
+        comparable with the paper's. Rows and seeds share decoders that learned from every label, so no row is wholly
+        without labels.
       source: &folder docs/benchmarks.md describes these files.
   holle:
     paper:
@@ -76,7 +77,7 @@ data:
       test_options: *short
       note: >-
         This is not Holl-E. The help-desk dialogues of doc2dial stand in for it, and the models are tiny, so our
-        figures are not comparable with the paper's.
+        figures are not comparable with the paper's. Rows and seeds share decoders that learned from every label.
       source: *folder
 
 runs:

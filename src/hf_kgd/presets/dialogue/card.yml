@@ -16,8 +16,8 @@ data: |
   | `wow-train` | 459 | selector | Wizard of Wikipedia (Dinan et al., 2019; CC BY 4.0) and WoW++ (Eric et al., 2021; CC BY-SA 4.0) |
   | `wow-extra` | 420 | generator | the same |
   | `doc2dial-train` | 405 | selector and generator | doc2dial (Feng et al., 2020; CC BY 3.0) |
-  | dialogues made by rule from `squad-train` | 110 | selector | SQuAD v1.1 (Rajpurkar et al., 2016; CC BY-SA 4.0) |
-  | changes of subject | 160 | selector | `wow-train` and those dialogues, spliced by rule |
+  | dialogues made by rule from `squad-train` | 200 | selector | SQuAD v1.1 (Rajpurkar et al., 2016; CC BY-SA 4.0) |
+  | changes of subject | 240 | selector | `wow-train` and those dialogues, spliced by rule |
 
   The labels are the work of those data sets' authors and crowd workers. The files were rebuilt and are not public.
   They include official test and validation dialogues, so do not score this preset on the official splits of Wizard of
@@ -29,7 +29,7 @@ settings:
     learning_rate: 1.0e-2
     weight_decay: 0.5
     per_device_train_batch_size: 8
-    num_train_epochs: 4
+    num_train_epochs: 5
   Generator, by `recipes/dialogue-generator.yaml`:
     objective: generation
     min_reply_overlap: 0.7
@@ -41,10 +41,10 @@ settings:
 results:
   - data: wow-test
     size: 773 turns, 670 labelled
-    metrics: {accuracy: 33.3, unigram_f1: 19.6, bigram_f1: 8.5}
+    metrics: {accuracy: 34.2, unigram_f1: 20.0, bigram_f1: 9.0}
   - data: doc2dial-test
     size: 583 turns
-    metrics: {accuracy: 61.9, unigram_f1: 41.0, bigram_f1: 28.4}
+    metrics: {accuracy: 62.3, unigram_f1: 41.3, bigram_f1: 28.0}
 method: |
   These are from `benchmarks/dialogue_quality.py`, with no labels at inference. The pools of `wow-test` are rebuilt, so
   its scores do not compare with the paper's tables. The manual's `docs/skt.md` has baselines and speed.
