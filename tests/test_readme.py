@@ -6,6 +6,7 @@ import io
 import json
 import re
 import shlex
+import shutil
 from importlib import import_module
 from pathlib import Path
 from unittest.mock import Mock, patch
@@ -228,7 +229,11 @@ def test_the_readme_s_commands_run_on_a_user_s_files(run, tmp_path, monkeypatch)
 
 @pytest.mark.hub
 @pytest.mark.parametrize("page", ["docs/qa.md", "docs/linking.md"])
-def test_a_model_s_page_shows_the_real_output(page, run, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    [session] = blocks(page, "console")
+def test_a_model_s_page_shows_the_real_output(page, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(SAMPLE.parent, "src/hf_kgd/assistant")
+    session = "".join(blocks(page, "console"))
+    for text, file in re.findall(r"(?m)^\$ printf '(.*)' > (.*)", session):
+        Path(file).write_text(text.replace("\\n", "\n"))
+    assert commands(session)
     assert "".join(run(*command) for command in commands(session)) == re.sub(r"(?m)^\$ .*\n", "", session)

@@ -174,7 +174,7 @@ def test_piped_input_is_read_as_windows_writes_it(in_cp1252, monkeypatch, encodi
     echoes = [line for line in out.splitlines() if line.startswith("you>")]
     assert echoes == ["you> Caf\xe9 \u201cJaguar\u201d?", "you> Na\xefve?"]
     assert ("not UTF-8" in err) == (encoding == "cp1252")
-    monkeypatch.setattr(hf_kgd.DeepTypePipeline, "__call__", lambda self, text: [{"text": text}])
+    monkeypatch.setattr(hf_kgd.DeepTypePipeline, "__call__", lambda self, text, **_: [{"text": text}])
     [linked] = json.loads(in_cp1252("link - --model deeptype --json", typed)[1])
     assert linked["text"].removeprefix("\ufeff") == typed.decode(encoding)
 

@@ -5,7 +5,6 @@ import math
 from pathlib import Path
 
 import pytest
-import tiny_deeptype
 import tiny_gnr
 
 import hf_kgd
@@ -106,6 +105,11 @@ def test_the_papers_scale_has_the_settings_of_the_papers_recipe(model_type):
     assert {key: ours[key] for key in shared} == {key: recipe[key] for key in shared}
 
 
+def train(path, flags):
+    recipe = Recipe(path, [f"--{key}={json.dumps(value)}" for key, value in flags.items()])
+    return TASKS[recipe.values["model_type"]].train(recipe)
+
+
 @pytest.mark.parametrize("path", sorted(ROOT.glob("recipes/*.yaml")), ids=lambda path: path.name)
 def test_every_recipe_file_trains(path, request, tiny_data, two_steps, skt_parts, gnr_parts, tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
@@ -116,6 +120,7 @@ def test_every_recipe_file_trains(path, request, tiny_data, two_steps, skt_parts
     parts = parts.get(model_type, two_steps[model_type])
     tiny |= {role: parts[role] for role in ("encoder", "reranker", "generator") if values.get(role)}
     tiny |= {key: 8 for key in ("num_crops", "question_dialogues") if key in values}
+    tiny |= {"subject_changes": 0} if "subject_changes" in values else {}  # The tiny rows have no topics.
     tiny |= {"num_swaps": 2, "swap_kb": str(tiny_data / "wikipedia.kb")} if values.get("num_swaps") else {}
     tiny |= {"data_dir": str(tiny_data), "output_dir": str(tmp_path / "run"), "preset_weights": None}
     tiny["train_data"] = values.get("train_data") or TRAINING_FILES[model_type]
@@ -123,14 +128,15 @@ def test_every_recipe_file_trains(path, request, tiny_data, two_steps, skt_parts
         tiny["kb"] = "wikipedia.kb"
     if values.get("model") and model_type == "skt":
         tiny["model"] = str(request.getfixturevalue("skt_checkpoint"))
-    elif values.get("model"):
+    elif values.get("model") and model_type == "gnr":
         pipe = tiny_gnr.make_pipeline("transformer", gnr_parts)
-        for part in (
-            (pipe.model, pipe.processor) if model_type == "gnr" else tiny_deeptype.make_parts("encoder", tmp_path)
-        ):
+        for part in pipe.model, pipe.processor:
             part.save_pretrained(tmp_path / "start")
         tiny["model"] = str(tmp_path / "start")
+    elif values.get("model"):
+        train(ROOT / "recipes/linker.yaml", tiny | {"encoder": parts["encoder"], "output_dir": str(tmp_path / "start")})
+        tiny["model"] = str(tmp_path / "start")
 
-    metrics = TASKS[model_type].train(Recipe(path, [f"--{key}={json.dumps(value)}" for key, value in tiny.items()]))
-    assert math.isfinite(metrics["train_loss"])
+    metrics = train(path, tiny)
+    assert metrics["decline_texts"] if values.get("decline_only") else math.isfinite(metrics["train_loss"])
     assert hf_kgd.load(tmp_path / "run").model.config.model_type == model_type

@@ -52,7 +52,8 @@ def test_the_plot_carries_the_warning_and_the_changed_settings(reproduce, monkey
     notes = []
     monkeypatch.setattr(report, "plot_panels", lambda *args: (notes.append(args[-2]), args[-1].touch()))
     reproduce("skt-6", "--rows")
-    assert "not comparable with the paper's. Changed settings: `max_steps: 2`" in notes[0]
+    assert "not comparable with the paper's." in notes[0]
+    assert "Changed settings: `max_steps: 2`" in notes[0]
 
 
 def test_a_run_is_trained_once_until_its_settings_or_data_change(reproduce, data, tmp_path):

@@ -104,7 +104,7 @@ def test_half_a_sentence_keeps_its_condition():
 @pytest.mark.parametrize(
     ("other", "word"), [("Roast the turkey.", "turkey"), ("It is hot.", "Turkey"), ("A turkey in Turkey.", "Turkey")]
 )
-def test_only_the_pool_can_show_that_a_word_is_no_name(other, word):
+def test_a_name_that_the_user_types_in_lower_case_keeps_its_capital(other, word):
     pool = (Candidate("", "Turkey is large."), Candidate("", other))
     reply = replying.shown_reply(CONFIG, pool[0].text, (Turn("I love turkey", pool),), 0, 1.0)
     assert reply == f"Then you may know that {word} is large."

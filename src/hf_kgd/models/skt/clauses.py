@@ -32,7 +32,7 @@ def takes_lead_in(fact: str) -> bool:
 
 
 def mid_sentence(fact: str, turn: Turn) -> str:
-    """The fact with its first word in lower case, if the pool shows that this word is no name, acronym or code."""
+    """The fact with its first word in lower case, if the turn shows that this word is no name, acronym or code."""
     lowered = fact[:1].lower() + fact[1:]
     if OPENS_WITH_SUBJECT.match(fact) or _OPENING_PHRASE.match(fact):
         return lowered
@@ -40,8 +40,10 @@ def mid_sentence(fact: str, turn: Turn) -> str:
         return fact
     in_lower_case = re.compile(rf"(?<!\S){word.group().lower().removesuffix('s')}s?\b")
     as_name = re.compile(rf"[a-z,] {word.group()}\b")
-    texts = [candidate.text for candidate in turn.knowledge]  # Users type names in lower case too.
-    return lowered if any(map(in_lower_case.search, texts)) and not any(map(as_name.search, texts)) else fact
+    texts = [candidate.text for candidate in turn.knowledge]
+    # Users type names in lower case too, so in their line only a plural counts.
+    is_common = any(map(in_lower_case.search, texts)) or f"{word.group().lower()}s" in re.findall(r"\w+", turn.user)
+    return lowered if is_common and not any(map(as_name.search, texts)) else fact
 
 
 def with_condition(pool: Sequence[Candidate], index: int) -> str:
